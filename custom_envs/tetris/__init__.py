@@ -1,0 +1,1 @@
+"""Tetris: pieces, rules, observations, environments and drawing."""
