@@ -1,0 +1,41 @@
+"""Train, evaluate, film and plot agents.
+
+Names are imported on first use, so that the command line starts without loading PyTorch.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from toolkit.deep.dqn import DQN as DQN
+    from toolkit.errors import UsageError as UsageError
+    from toolkit.evaluation import evaluate as evaluate
+    from toolkit.loading import load as load
+    from toolkit.plotting import plot as plot
+    from toolkit.recording import record as record
+    from toolkit.registry import catalogue as catalogue
+    from toolkit.runs import Run as Run
+    from toolkit.training import train as train
+
+_MODULES = {
+    "DQN": "deep.dqn",
+    "Run": "runs",
+    "UsageError": "errors",
+    "catalogue": "registry",
+    "evaluate": "evaluation",
+    "load": "loading",
+    "plot": "plotting",
+    "record": "recording",
+    "train": "training",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'toolkit' has no attribute {name!r}")
+    return getattr(import_module(f"toolkit.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

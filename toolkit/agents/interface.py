@@ -1,0 +1,26 @@
+"""What evaluation and video need of an agent."""
+
+from typing import Any, Protocol, runtime_checkable
+
+import numpy as np
+
+
+@runtime_checkable
+class Agent(Protocol):
+    """SB3's `predict` with MaskablePPO's `action_masks`, for one observation or a batch."""
+
+    def predict(
+        self,
+        observation: Any,
+        state: Any = None,
+        episode_start: np.ndarray | None = None,
+        deterministic: bool = True,
+        action_masks: np.ndarray | None = None,
+    ) -> tuple[np.ndarray, Any]: ...
+
+
+def act(agent: Agent, observation: Any, masks: np.ndarray | None) -> np.ndarray:
+    """The agent's best actions. Masks are passed only if the env has them."""
+    if masks is None:
+        return agent.predict(observation, deterministic=True)[0]
+    return agent.predict(observation, deterministic=True, action_masks=masks)[0]

@@ -1,0 +1,1 @@
+"""One typed config, from a preset, a file and flags."""

@@ -1,0 +1,72 @@
+"""Merging a preset, a file and flags, each of which overrides the one before."""
+
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import Any
+
+from toolkit.config import yaml_text
+from toolkit.config.schema import Config
+from toolkit.errors import UsageError
+from toolkit.registry import find_game, short_name
+
+PRESETS = Path(__file__).parent.parent / "presets"
+_NAME_KEYS = {"env": "id", "algo": "name"}  # `algo: dqn` is short for `algo: {name: dqn}`
+
+
+def resolve(env: str, *sources: Mapping[str, Any]) -> Config:
+    """The config for `env`, with later sources overriding earlier ones."""
+    env = short_name(env)
+    layers = [_as_layer(source) for source in sources]
+    given = reduce(merged, layers, {"env": {"id": env}, "algo": {"name": find_game(env).algorithm}})
+    if short_name(str(given["env"]["id"])) != env:
+        raise UsageError(f"The settings are for {given['env']['id']}, not {env}.")
+
+    named = {"env": {"id": env}, "algo": {"name": given["algo"]["name"]}}
+    values = reduce(merged, [_preset(env, given), *layers, named])
+    for parent, key in [(values, "train_env"), (values.get("eval"), "probe_env")]:
+        if isinstance(parent, dict) and isinstance(options := parent.get(key) or {}, dict):
+            parent[key] = {name: value for name, value in options.items() if value is not None}
+    return Config.checked(values)
+
+
+def nested(values: Mapping[str, Any]) -> dict[str, Any]:
+    """Expand dotted keys: `{"env.height": 10}` becomes `{"env": {"height": 10}}`."""
+    result: dict[str, Any] = {}
+    for key, value in values.items():
+        head, dot, rest = str(key).partition(".")
+        inner = {rest: value} if dot else value
+        is_section = isinstance(inner, Mapping) and all(isinstance(name, str) for name in inner)
+        result = merged(result, {head: nested(inner) if is_section else inner})
+    return result
+
+
+def merged(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`base` updated section by section. An empty section replaces, so `{}` clears a preset's."""
+    result = dict(base)
+    for key, value in changes.items():
+        both_sections = isinstance(value, dict) and isinstance(result.get(key), dict)
+        result[key] = merged(result[key], value) if both_sections and value else value
+    return result
+
+
+def _as_layer(source: Mapping[str, Any]) -> dict[str, Any]:
+    values = dict(source)
+    for section, name_key in _NAME_KEYS.items():
+        if not values.get(section):
+            values.pop(section, None)
+        elif not isinstance(values[section], Mapping):
+            values[section] = {name_key: values[section]}
+    layer = nested(values)
+    # A budget of one kind replaces an earlier one of the other.
+    for budget, other in [("steps", "minutes"), ("minutes", "steps")]:
+        if layer.get(budget) is not None:
+            layer.setdefault(other, None)
+    return layer
+
+
+def _preset(env: str, given: dict[str, Any]) -> dict[str, Any]:
+    obs_type = given["env"].get("obs_type", find_game(env).obs_type)
+    presets = {(path.parent.name, path.stem): path for path in PRESETS.glob("*/*.yaml")}
+    path = presets.get((str(given["algo"]["name"]), f"{env}.{obs_type}" if obs_type else env))
+    return _as_layer(yaml_text.read(path)) if path else {}

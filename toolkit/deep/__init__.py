@@ -1,0 +1,1 @@
+"""The deep agents: subclasses of Stable-Baselines3's, and their parts."""

@@ -1,0 +1,69 @@
+"""Replaying an update as one CUDA graph, which spares the launch of each of its small kernels."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch as th
+from torch.utils._pytree import tree_map
+
+WARM_UP_CALLS = 3
+
+
+class CapturedUpdate:
+    """Calls `update(*inputs)`: as it is at first, and from then on as a captured graph.
+
+    A graph repeats the same kernels on the same memory. So `update` must have fixed shapes, read
+    nothing back to the host, and find whatever changes between calls in tensors changed in place.
+    """
+
+    def __init__(self, update: Callable[..., None], device: th.device) -> None:
+        self._update, self._device = update, device
+        self._graph = th.cuda.CUDAGraph()
+        self._stream = th.cuda.Stream(device)
+        self._inputs: tuple[Any, ...] = ()
+        self._calls = 0
+
+    def __call__(self, *inputs: Any) -> None:
+        self._calls += 1
+        with th.cuda.device(self._device):
+            if self._calls <= WARM_UP_CALLS:
+                self._warm_up(inputs)
+                return
+            if self._calls == WARM_UP_CALLS + 1:
+                self._inputs = inputs
+                with th.cuda.graph(self._graph, stream=self._stream):
+                    self._update(*inputs)  # recorded, and not yet run
+            else:
+                tree_map(th.Tensor.copy_, self._inputs, inputs)
+            self._graph.replay()
+
+    def _warm_up(self, inputs: tuple[Any, ...]) -> None:
+        """A real update on the capture's stream, which lets libraries allocate their state."""
+        self._stream.wait_stream(th.cuda.current_stream())
+        with th.cuda.stream(self._stream):
+            self._update(*inputs)
+        th.cuda.current_stream().wait_stream(self._stream)
+
+
+def prepare_optimizer(optimizer: th.optim.Optimizer, device: th.device) -> bool:
+    """Switch Adam to its fused step, with all its state on the device. Return whether it is Adam.
+
+    This is done to the live optimiser, not in its arguments, so a model can move between devices.
+    """
+    if not isinstance(optimizer, th.optim.Adam) or device.type not in ("cpu", "cuda"):
+        return False
+    for group in optimizer.param_groups:
+        rate = th.tensor(float(group["lr"]), device=device)
+        group.update(lr=rate, fused=True, foreach=False, capturable=device.type == "cuda")
+    for state in optimizer.state.values():
+        if "step" in state:
+            state["step"] = state["step"].to(device)
+    return True
+
+
+def set_learning_rate(optimizer: th.optim.Optimizer, rate: float) -> None:
+    for group in optimizer.param_groups:
+        if isinstance(group["lr"], th.Tensor):
+            group["lr"].fill_(rate)
+        else:
+            group["lr"] = rate

@@ -1,0 +1,178 @@
+"""Scoring an agent on seeded games, played in batches and capped in length."""
+
+import math
+import statistics
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pydantic import PositiveInt
+
+from toolkit.agents.interface import act
+from toolkit.config.schema import Section, Seed
+from toolkit.envs import make_envs, time_limit
+from toolkit.loading import AgentSource, Player, load_player
+from toolkit.progress import counting
+from toolkit.registry import find_game
+from toolkit.seeds import Purpose, game_seeds
+
+GAMES_AT_ONCE = 128
+
+
+class PlaySettings(Section):
+    """The arguments of `evaluate` and `record` that need checking."""
+
+    episodes: PositiveInt = 1
+    max_steps: PositiveInt | None
+    seed: Seed
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """The games of one evaluation. Scores are the game's own."""
+
+    env: str
+    returns: list[float]
+    lengths: list[int]
+    truncated: int  # games cut short, by `max_steps` or by the env's own time limit
+    max_steps: int
+    trained_steps: int
+
+    @property
+    def episodes(self) -> int:
+        return len(self.returns)
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.returns)
+
+    @property
+    def stderr(self) -> float | None:
+        """The standard error of the mean. One game has none."""
+        if self.episodes < 2:
+            return None
+        return float(np.std(self.returns, ddof=1)) / math.sqrt(self.episodes)
+
+    @property
+    def losses(self) -> int:
+        """The games that ended by themselves: in Tetris, the top-outs."""
+        return self.episodes - self.truncated
+
+    @property
+    def score_per_loss(self) -> float | None:
+        """In Tetris, lines per top-out: an estimate of the mean of games with no cap."""
+        return sum(self.returns) / self.losses if self.losses else None
+
+    def as_dict(self) -> dict[str, Any]:
+        """What `--json` prints."""
+        result = {"mean": self.mean, "stderr": self.stderr, "episodes": self.episodes} | vars(self)
+        game = find_game(self.env)
+        if game.loss_name:
+            loss = game.loss_name.replace("-", "_")
+            result[f"{loss}s"] = self.losses
+            result[f"{game.score_name}_per_{loss}"] = self.score_per_loss
+        return result
+
+    def headline(self) -> str:
+        cut = f" ({self.truncated}/{self.episodes} cut short)" if self.truncated else ""
+        return f"{_number(self.mean)}{cut}"
+
+    def __str__(self) -> str:
+        game = find_game(self.env)
+        error = "" if self.stderr is None else f" ± {_number(self.stderr)} (standard error)"
+        games = _plural(self.episodes, "game")
+        lines = [f"Mean {game.score_name}: {_number(self.mean)}{error} over {games}."]
+        if not self.truncated:
+            return f"{lines[0]} None was cut short."
+        cut = f"Cut short at {max(self.lengths):,} {game.step_name}: {self.truncated} of {games}"
+        if not game.loss_name:
+            return f"{lines[0]}\n{cut}."
+        lines.append(f"{cut}, so that mean is a lower bound. --max-steps raises the cap.")
+        total = f"{sum(self.returns):,.0f} {game.score_name}"
+        if self.score_per_loss is None:
+            lines.append(f"No {game.loss_name} in {total}.")
+        else:
+            lines.append(
+                f"{_number(self.score_per_loss)} {game.score_name} per {game.loss_name} "
+                f"({_plural(self.losses, game.loss_name)} in {total})."
+            )
+        return "\n".join(lines)
+
+
+def evaluate(
+    agent: AgentSource,
+    *,
+    episodes: int = 20,
+    max_steps: int | None = None,
+    seed: int = 0,
+    overrides: Mapping[str, Any] | None = None,
+    env: str | None = None,
+    latest: bool = False,
+    device: str = "auto",
+    progress: bool = True,
+) -> Evaluation:
+    """Score a run, a built-in agent, or any object with SB3's `predict` (which needs `env`).
+
+    :param max_steps: the cap on a game: by default 5,000 pieces of Tetris, or the env's time limit.
+    :param progress: draw a bar on stderr, if that is a terminal.
+
+    `load` describes the other arguments.
+    """
+    settings = PlaySettings.checked({"episodes": episodes, "max_steps": max_steps, "seed": seed})
+    player = load_player(agent, overrides, env, latest, device, settings.seed)
+    seeds = game_seeds(settings.seed, Purpose.EVALUATION, settings.episodes)
+    with counting("Evaluating", progress) as report:
+        return play_games(player, seeds, settings.max_steps, report)
+
+
+def play_games(
+    player: Player,
+    seeds: list[int],
+    max_steps: int | None,
+    report: Callable[[float], None] = lambda share: None,
+) -> Evaluation:
+    """Play one game a seed. Each counts once, however long it lasts, so short ones gain no weight."""
+    cap = max_steps or find_game(player.env.id).evaluation_steps or time_limit(player.env)
+    returns, lengths = np.zeros(len(seeds)), np.zeros(len(seeds), int)
+    ended = np.zeros(len(seeds), bool)
+    finished = 0
+    for games in np.array_split(np.arange(len(seeds)), math.ceil(len(seeds) / GAMES_AT_ONCE)):
+        with closing(make_envs(player.env, len(games))) as envs:
+            observations, info = envs.reset(seed=[seeds[game] for game in games])  # type: ignore[arg-type]
+            playing = np.arange(len(games))
+            for step in range(1, cap + 1):
+                # An env whose game is over runs on, with its first legal action, and is ignored.
+                masks = info.get("action_mask")
+                actions = np.zeros(len(games), int) if masks is None else masks.argmax(axis=1)
+                seen = _select(observations, playing), _select(masks, playing)
+                actions[playing] = act(player.agent, *seen)
+                observations, rewards, terminated, truncated, info = envs.step(actions)
+
+                returns[games[playing]] += rewards[playing]
+                lengths[games[playing]] = step
+                ended[games[playing]] = terminated[playing]
+                playing = playing[~(terminated | truncated)[playing]]
+                report((finished + len(games) - len(playing) * (1 - step / cap)) / len(seeds))
+                if not len(playing):
+                    break
+        finished += len(games)
+    cut = int((~ended).sum())
+    return Evaluation(
+        player.env.id, returns.tolist(), lengths.tolist(), cut, cap, player.trained_steps
+    )
+
+
+def _select(batch: Any, which: np.ndarray) -> Any:
+    if isinstance(batch, dict):
+        return {key: part[which] for key, part in batch.items()}
+    return None if batch is None else batch[which]
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

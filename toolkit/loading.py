@@ -1,0 +1,134 @@
+"""From the name of an agent to the agent, and the env that it plays."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from os import PathLike, fspath
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from toolkit.agents.interface import Agent
+from toolkit.agents.uniform import RandomAgent
+from toolkit.config.resolve import nested
+from toolkit.config.schema import AlgorithmConfig, EnvConfig
+from toolkit.envs import make_env, make_envs
+from toolkit.errors import UsageError, unknown
+from toolkit.registry import GAMES, catalogue, find_game, short_name
+from toolkit.runs import Run
+
+if TYPE_CHECKING:
+    from toolkit.deep.dqn import DQN
+
+AgentSource = str | PathLike[str] | Agent
+
+
+@dataclass(frozen=True)
+class Player:
+    """An agent with its task."""
+
+    agent: Agent
+    env: EnvConfig
+    trained_steps: int = 0
+
+
+def load(
+    agent: str | PathLike[str],
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    env: str | None = None,
+    latest: bool = False,
+    device: str = "auto",
+    seed: int = 0,
+) -> Agent:
+    """The agent of a run folder, or a built-in one such as `"tetris:dellacherie"`.
+
+    :param overrides: changes to the task, such as `{"env.height": 10}`.
+    :param env: the env's id. A run on `my_module:MyEnv-v0` imports that module only if named here.
+    :param latest: take the run's last agent, not its best.
+    :param seed: for an agent that draws its actions.
+    """
+    return load_player(agent, overrides, env, latest, device, seed).agent
+
+
+def load_player(
+    source: AgentSource,
+    overrides: Mapping[str, Any] | None,
+    env: str | None,
+    latest: bool,
+    device: str,
+    seed: int,
+) -> Player:
+    options = _env_options(overrides or {})
+    if isinstance(source, Agent):
+        if env is None:
+            raise UsageError("Name the env that this agent plays, as in env='tetris'.")
+        task = EnvConfig(id=short_name(env)).with_options(options)
+        return Player(source, task, getattr(source, "num_timesteps", 0))
+
+    name = fspath(source)
+    if Path(name).expanduser().exists():
+        run = Run(name)
+        task = _task(run.config.env, env).with_options(options)
+        weights, steps = run.read_weights(latest)
+        model = build_for(task, run.config.algo, device)
+        transfer(weights, model, task)
+        model.num_timesteps = steps
+        return Player(model, task, steps)
+
+    game, _, kind = name.rpartition(":")
+    if game and (kind == "random" or short_name(game) in GAMES):
+        task = EnvConfig(id=short_name(env or game)).with_options(options)
+        return Player(_built_in(name, kind, task, seed), task)
+    if game:
+        raise unknown("agent", name, catalogue()["agents"])
+    raise UsageError(f"There is no run folder {name}. `rlcade list` shows the built-in agents.")
+
+
+def build_for(task: EnvConfig, algorithm: AlgorithmConfig, device: str) -> "DQN":
+    """An untrained agent whose network fits the task. The global generators are left unseeded."""
+    from toolkit.deep.hardware import choose_device
+
+    with closing(make_envs(task, 1)) as envs:
+        return algorithm.build(envs, choose_device(device), seed=None)
+
+
+def transfer(weights: Mapping[str, Any], model: "DQN", task: EnvConfig) -> None:
+    """Put weights into a network that may have been built for another variant of the env."""
+    try:
+        model.policy.load_state_dict(weights)
+    except RuntimeError as error:
+        raise UsageError(
+            f"The network does not fit {task.id} with {task.options or 'its defaults'}: it is tied "
+            "to the observations that it trains on. Only AfterstatePolicy plays other board sizes."
+        ) from error
+
+
+def _task(saved: EnvConfig, named: str | None) -> EnvConfig:
+    if named is None and ":" in saved.id:
+        raise UsageError(
+            f"This run's env imports the module {saved.id.partition(':')[0]!r}. "
+            f"If you trust it, name it again: --env {saved.id}"
+        )
+    return EnvConfig(id=short_name(named or saved.id)).with_options(saved.options)
+
+
+def _built_in(name: str, kind: str, task: EnvConfig, seed: int) -> Agent:
+    makers = find_game(task.id).agents
+    if kind != "random" and kind not in makers:
+        raise unknown("agent", name, catalogue()["agents"])
+    with make_env(task) as env:
+        if kind == "random":
+            return RandomAgent(env.observation_space, env.action_space.n, seed)  # type: ignore[attr-defined]
+        return resolve_name(makers[kind])(env.observation_space)
+
+
+def _env_options(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    sections = nested(overrides)
+    options = sections.pop("env", {})
+    if sections or not isinstance(options, dict) or "id" in options:
+        raise UsageError(
+            "Only the env's arguments can be set for a finished agent, as in env.height=10; "
+            f"got {', '.join(overrides)}."
+        )
+    return options

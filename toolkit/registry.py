@@ -1,0 +1,63 @@
+"""The games and algorithms that have short names. A new one is a line here."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Game:
+    """What the toolkit knows of an env. The defaults serve any Gymnasium id."""
+
+    id: str
+    summary: str = ""
+    algorithm: str = "dqn"
+    obs_type: str | None = None  # the env's default, which is part of a preset's name
+    agents: Mapping[str, str] = field(default_factory=dict)  # built in, besides `random`
+    score_name: str = "return"
+    step_name: str = "steps"
+    # What a loss is called, in a game that good play never ends. Its score grows with the cap.
+    loss_name: str | None = None
+    evaluation_steps: int | None = None  # default caps; None is the env's own time limit
+    video_steps: int | None = None
+
+
+GAMES = {
+    "tetris": Game(
+        "rlcade/Tetris-v0",
+        "Tetris, one action a piece",
+        obs_type="afterstates",
+        agents={
+            "dellacherie": "toolkit.agents.tetris_controller:dellacherie",
+            "bcts": "toolkit.agents.tetris_controller:bcts",
+            "dt10": "toolkit.agents.tetris_controller:dt10",
+        },
+        score_name="lines",
+        step_name="pieces",
+        loss_name="top-out",
+        evaluation_steps=5_000,
+        video_steps=200,
+    ),
+}
+
+ALGORITHMS = {"dqn": "toolkit.config.dqn:DQNConfig"}
+
+
+def short_name(env_id: str) -> str:
+    """A game's short name, however it was named. Other ids are returned as they are."""
+    names = {game.id: name for name, game in GAMES.items()}
+    return names.get(env_id.removeprefix("custom_envs:"), env_id)
+
+
+def find_game(env_id: str) -> Game:
+    return GAMES.get(short_name(env_id)) or Game(env_id)
+
+
+def catalogue() -> dict[str, list[str]]:
+    """The names of the games, the algorithms and the built-in agents."""
+    return {
+        "games": list(GAMES),
+        "algorithms": list(ALGORITHMS),
+        "agents": [
+            f"{name}:{agent}" for name, game in GAMES.items() for agent in ["random", *game.agents]
+        ],
+    }
