@@ -29,7 +29,7 @@ class AfterstateSpace(spaces.Box):
         self.height, self.width, self.actions = height, width, actions
         self.pieces, self.preview = pieces, preview
         dtype = np.int16 if width < 16 else np.int32
-        high = np.full(height + 2 + actions * (height + 2), 2**width - 1, dtype)
+        high: np.ndarray = np.full(height + 2 + actions * (height + 2), 2**width - 1, dtype)
         parts = self.split(high)
         parts.piece[...] = parts.next_piece[...] = pieces
         parts.rewards[...], parts.legal[...] = max_reward, 1

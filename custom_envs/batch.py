@@ -63,7 +63,7 @@ def _check_render_mode(mode: str | None, modes: list[str]) -> None:
         raise ValueError(f"render_mode must be one of {', '.join(modes)}, not {mode!r}")
 
 
-class SingleGameEnv(gymnasium.Env[np.ndarray, int]):
+class SingleGameEnv(gymnasium.Env):
     """A batch of one, as a Gymnasium env."""
 
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 30}

@@ -165,8 +165,8 @@ def plot(
 
 
 def main(arguments: list[str] | None = None) -> None:
-    # As under `python -m`, so that my_module:MyEnv-v0 finds my_module.py here. Last, to shadow nothing.
-    sys.path.append(os.getcwd())
+    # So that my_module:MyEnv-v0 finds a my_module.py here. It goes last, to shadow nothing.
+    sys.path.append(str(Path.cwd()))
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # other envs import pygame too
     try:
         app(arguments, prog_name="rlcade")

@@ -1,7 +1,7 @@
 """Making the env that a config names."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 import gymnasium
@@ -37,8 +37,8 @@ def make_envs(config: EnvConfig, count: int) -> VectorEnv:
 
 def time_limit(config: EnvConfig) -> int:
     """The env's own limit on an episode's steps, or `LONGEST_GAME` if it has none."""
-    with make_env(config) as env:
-        return env.spec and env.spec.max_episode_steps or LONGEST_GAME
+    with closing(make_env(config)) as env:
+        return (env.spec and env.spec.max_episode_steps) or LONGEST_GAME
 
 
 @contextmanager

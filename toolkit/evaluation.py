@@ -133,7 +133,7 @@ def play_games(
     max_steps: int | None,
     report: Callable[[float], None] = lambda share: None,
 ) -> Evaluation:
-    """Play one game a seed. Each counts once, however long it lasts, so short ones gain no weight."""
+    """Play one game a seed. Each counts once, so short games gain no extra weight."""
     cap = max_steps or find_game(player.env.id).evaluation_steps or time_limit(player.env)
     returns, lengths = np.zeros(len(seeds)), np.zeros(len(seeds), int)
     ended = np.zeros(len(seeds), bool)

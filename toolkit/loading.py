@@ -8,6 +8,8 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
+from gymnasium.spaces import flatdim
+
 from toolkit.agents.interface import Agent
 from toolkit.agents.uniform import RandomAgent
 from toolkit.config.resolve import nested
@@ -117,9 +119,9 @@ def _built_in(name: str, kind: str, task: EnvConfig, seed: int) -> Agent:
     makers = find_game(task.id).agents
     if kind != "random" and kind not in makers:
         raise unknown("agent", name, catalogue()["agents"])
-    with make_env(task) as env:
+    with closing(make_env(task)) as env:
         if kind == "random":
-            return RandomAgent(env.observation_space, env.action_space.n, seed)  # type: ignore[attr-defined]
+            return RandomAgent(env.observation_space, flatdim(env.action_space), seed)
         return resolve_name(makers[kind])(env.observation_space)
 
 

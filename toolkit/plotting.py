@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -20,7 +21,7 @@ from toolkit.runs import Run
 
 SUFFIXES = (".png", ".svg", ".pdf")
 BINS = 60
-STYLE = {
+STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,
@@ -60,7 +61,9 @@ def figure_of(runs: list[Run]) -> Figure:
     }
 
     figure = Figure(figsize=(11, 6.6), layout="constrained")
-    for row, panels in zip(figure.subfigures(2), [scores, diagnostics], strict=True):
+    for row, panels in zip(
+        figure.subfigures(2, squeeze=False).flat, [scores, diagnostics], strict=True
+    ):
         for axes, (title, draw) in zip(row.subplots(1, len(panels)), panels.items(), strict=True):
             for index, run in enumerate(runs):
                 draw(axes, run, f"C{index}")

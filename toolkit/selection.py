@@ -43,6 +43,8 @@ class Selector:
 
     def save_latest(self, run: Run) -> None:
         run.save_model(self._copy("task"), latest=True)
+        if self.best is None:  # so that a run stopped before any evaluation still has a best
+            run.save_model(self._copies["task"], latest=False)
 
     def assess(self, run: Run, seconds: float) -> dict[str, Evaluation]:
         """Score the learner, save it, and log the result. An untrained agent is only scored."""
@@ -73,7 +75,7 @@ class Selector:
 
     def _copy(self, name: str) -> "DQN":
         copy = self._copies[name]
-        copy.set_parameters(self._learner.get_parameters())  # type: ignore[arg-type]
+        copy.set_parameters(self._learner.get_parameters())
         copy.num_timesteps = self._learner.num_timesteps
         copy.exploration_rate = self._learner.exploration_rate
         return copy

@@ -6,6 +6,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.spaces import flatdim
 from gymnasium.vector import AutoresetMode, VectorEnv
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env import VecEnv
@@ -64,12 +65,12 @@ class GymnasiumVecEnv(VecEnv):
         """The legal actions of every env. An env without masks allows them all."""
         if "action_mask" in self._info:
             return np.asarray(self._info["action_mask"], bool)
-        return np.ones((self.num_envs, self.action_space.n), bool)  # type: ignore[attr-defined]
+        return np.ones((self.num_envs, flatdim(self.action_space)), bool)
 
     def close(self) -> None:
         self.envs.close()
 
-    def get_images(self) -> Sequence[np.ndarray | None]:
+    def get_images(self) -> Sequence[Any]:
         return self.envs.render() or []
 
     def has_attr(self, attr_name: str) -> bool:

@@ -14,7 +14,7 @@ class PublishMasks(gymnasium.Wrapper):
     def __init__(self, env: gymnasium.Env) -> None:
         super().__init__(env)
         self._has_method = env.has_wrapper_attr("action_masks")
-        self._mask = np.ones(env.action_space.n, bool)  # type: ignore[attr-defined]
+        self._mask = np.ones(spaces.flatdim(env.action_space), bool)
 
     def reset(self, **kwargs: Any) -> tuple[Any, dict[str, Any]]:
         observation, info = self.env.reset(**kwargs)

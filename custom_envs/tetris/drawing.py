@@ -53,7 +53,7 @@ def move(board: np.ndarray, game: np.record, preview: bool, action: int) -> Iter
     if row >= 0:
         locked = board.copy()
         paint(locked, piece, rotation, row, column, 1)
-        full_rows = np.flatnonzero(locked.all(axis=1))
+        full_rows = np.flatnonzero(locked.all(axis=1)).tolist()
         for _ in range(FLASH_FRAMES if len(full_rows) else 0):
             for full_row in full_rows:
                 scene.brighten(full_row)

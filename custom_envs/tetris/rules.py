@@ -1,7 +1,7 @@
 """The research rules of Tetris, as compiled steps over a batch of games.
 
-A batch is three arrays: `boards` (a cell is 0, or 1 + the piece that filled it), `games` (records of
-type `GAME`) and `masks` (the legal actions).
+A batch is three arrays: `boards` (a cell is 0, or 1 + the piece that filled it), `games` (records
+of type `GAME`) and `masks` (the legal actions).
 """
 
 import numpy as np
@@ -101,6 +101,7 @@ def step(
         board, game = boards[index], games[index]
         rotation, row, column = landing(board, rows, surface, game.piece, actions[index])
         if row < 0:
+            masks[index] = False
             rewards[index], terminated[index] = 0, True
             continue
 

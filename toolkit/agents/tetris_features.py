@@ -104,7 +104,7 @@ def placement_features(
         piece = pieces[game]
         find_surface(boards[game], surface)
         for action in np.flatnonzero(legal[game]):
-            rotation, column = nearest_placement(piece, action, width)
+            rotation, column = nearest_placement(piece, int(action), width)
             row = landing_row(surface, piece, rotation, column)
             for copied in range(height):
                 after[copied] = boards[game, copied]

@@ -63,7 +63,7 @@ class EnvConfig(Section):
     """The task. Every other key is an argument of the env."""
 
     model_config = ConfigDict(extra="allow")
-    __pydantic_extra__: Options
+    __pydantic_extra__: Options = Field(init=False)
 
     id: str
     """A short name or a Gymnasium id."""

@@ -13,7 +13,7 @@ from toolkit.deep.networks import ResidualStack
 
 CELLS_PER_CHUNK = 2**15  # on a CPU, so many cells' activations stay in the cache
 CHUNK_STEP = 16  # a convolution is compiled anew for each batch size, so sizes are rounded up
-# Boards start out looking safe. At 0, the survival objective would first have to unlearn a 50% risk.
+# Boards start out looking safe. At 0, the survival objective would begin at a risk of 50%.
 INITIAL_VALUE = 3.0
 
 
@@ -21,8 +21,8 @@ class AfterstateCNN(BaseFeaturesExtractor):
     """Turns bit-packed boards into a feature vector for each row. It fits a board of any size.
 
     The first layer is a small network applied to the 3×3 patch around each cell, with the walls and
-    the floor filled. There are only 512 such patches, so it runs on those and its results are looked
-    up. Residual 3×3 convolutions follow, and then a mean over the columns.
+    the floor filled. There are only 512 such patches, so it runs on those and its results are
+    looked up. Residual 3×3 convolutions follow, and then a mean over the columns.
 
     :param layers: all convolutions, the first included.
     :param mirror: train on boards flipped left to right as well, for games with that symmetry.

@@ -42,6 +42,10 @@ class DQN(stable_baselines3.DQN):
     The env may also be a Gymnasium vector env with same-step autoreset.
     """
 
+    _updates: dict[int, Callable[[], None]]  # by batch size
+    _loss_sum: th.Tensor
+    _logged_updates: int
+
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
         "MlpPolicy": policies.MlpPolicy,
         "CnnPolicy": policies.CnnPolicy,
@@ -72,7 +76,7 @@ class DQN(stable_baselines3.DQN):
         self.softmax_initial_temperature = softmax_initial_temperature
         self.softmax_final_temperature = softmax_final_temperature
         self.target_shortlist, self.cuda_graph = target_shortlist, cuda_graph
-        # The share of the training budget spent, for schedules that follow something else than steps.
+        # The share of the budget spent, for schedules that follow the clock and not the steps.
         self.progress: Callable[[], float] | None = None
         if _init_setup_model:
             self._setup_model()
@@ -125,12 +129,12 @@ class DQN(stable_baselines3.DQN):
 
         self.policy.optimizer.zero_grad()
         loss.backward()
-        th.nn.utils.clip_grad_norm_(self._online_weights, self.max_grad_norm, foreach=True)
+        th.nn.utils.clip_grad_norm_(self._online_weights, self.max_grad_norm)
         self.policy.optimizer.step()
         self._loss_sum += loss.detach()
 
     def record_statistics(self) -> None:
-        """Give the logger the means since the last call. Only this reads the loss from the device."""
+        """Log the mean loss since the last call. Only this reads it from the device."""
         if self._n_updates > self._logged_updates:
             updates = self._n_updates - self._logged_updates
             self.logger.record("train/loss", self._loss_sum.item() / updates)
@@ -152,7 +156,10 @@ class DQN(stable_baselines3.DQN):
         if not (self.cuda_graph and is_adam and self.device.type == "cuda"):
             return lambda: self.update(self._sample(batch_size))
         on_device = isinstance(buffer, DeviceReplayBuffer) and buffer.storage == self.device
-        if on_device and self._vec_normalize_env is None:
+        return self._capture_update(batch_size, on_device and self._vec_normalize_env is None)
+
+    def _capture_update(self, batch_size: int, with_sampling: bool) -> Callable[[], None]:
+        if with_sampling:
             return CapturedUpdate(lambda: self.update(self._sample(batch_size)), self.device)
         captured = CapturedUpdate(self.update, self.device)
         return lambda: captured(self._sample(batch_size))
@@ -259,7 +266,7 @@ class DQN(stable_baselines3.DQN):
         self._generator = np.random.default_rng(self.seed)
         self._online_weights: list[th.Tensor] = list(self.q_net.parameters())
         self._target_weights: list[th.Tensor] = list(self.q_net_target.parameters())
-        self._updates: dict[int, Callable[[], None]] = {}
+        self._updates = {}
         self._loss_sum = th.zeros((), device=self.device)
         self._logged_updates = self._n_updates
 
@@ -286,7 +293,7 @@ class DQN(stable_baselines3.DQN):
         if issubclass(self.replay_buffer_class, DeviceReplayBuffer):
             options = {**self.replay_buffer_kwargs, "n_steps": self.n_steps, "gamma": self.gamma}
             if self.env and (stacker := unwrap_vec_wrapper(self.env, VecFrameStack)):
-                options.setdefault("frame_stack", stacker.stacked_obs.n_stack)  # type: ignore[attr-defined]
+                options.setdefault("frame_stack", stacker.stacked_obs.n_stack)
             self.replay_buffer_kwargs = options
 
     @staticmethod

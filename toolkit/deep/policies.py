@@ -76,7 +76,7 @@ class MultiInputPolicy(MlpPolicy):
 
 
 class AfterstatePolicy(DQNPolicy):
-    """One CNN scores the board that each action leaves. `net_arch` is the MLP applied to each row."""
+    """One CNN scores the board that each action leaves. `net_arch` is the MLP for each row."""
 
     def __init__(
         self, observation_space: spaces.Space, *args: Any, add_rewards: bool = True, **kwargs: Any
@@ -84,7 +84,7 @@ class AfterstatePolicy(DQNPolicy):
         if not isinstance(observation_space, AfterstateSpace):
             raise UsageError("AfterstatePolicy needs an env with obs_type=afterstates.")
         self.add_rewards = add_rewards
-        defaults = {"features_extractor_class": AfterstateCNN, "net_arch": [32]}
+        defaults: dict[str, Any] = {"features_extractor_class": AfterstateCNN, "net_arch": [32]}
         super().__init__(observation_space, *args, **defaults | kwargs)
 
     def make_q_net(self) -> AfterstateQNetwork:  # type: ignore[override]

@@ -143,7 +143,7 @@ class DeviceReplayBuffer(ReplayBuffer):
         self._advance()
 
     def mask_next_actions(self, masks: np.ndarray, running_only: bool = False) -> None:
-        """Restrict the last step's next actions to `masks`: in all envs, or in unfinished episodes."""
+        """Restrict the last step's next actions, in all envs or only in unfinished episodes."""
         keep = th.from_numpy(masks | ~self._running[:, None] if running_only else masks)
         self._next_masks[self._slot(self.pos - 1)].logical_and_(
             keep.to(self.storage, non_blocking=True)
@@ -157,7 +157,7 @@ class DeviceReplayBuffer(ReplayBuffer):
         return tree_map(lambda part: part.to(self.device, non_blocking=True), batch)
 
     def gather(self, rows: th.Tensor, env: VecNormalize | None = None) -> Batch:
-        """The n-step transitions that start at `rows`. They stop where an episode or the data do."""
+        """The n-step transitions that start at `rows`. They stop with the episode or the data."""
         path = (rows[:, None] + self.n_envs * self._ahead) % len(self._actions)
         first = last = path[:, 0]
         rewards = self._rewards[path]

@@ -37,8 +37,8 @@ def survival_loss(q: th.Tensor, next_q: th.Tensor, batch: Batch) -> th.Tensor:
     """Q is the log-odds of surviving, and rewards play no part.
 
     The risk sigmoid(-Q) is the discounted chance of termination: risk(s, a) ← γ if the episode
-    ends, and γ risk(s', a') if not. Log-odds keep apart risks of 0.1% and 0.01%, which decide a long
-    game and which a return would drown in the noise of its rewards.
+    ends, and γ risk(s', a') if not. Log-odds keep apart risks of 0.1% and 0.01%, which decide a
+    long game and which a return would drown in the noise of its rewards.
     """
     next_risk = th.sigmoid(-next_q).masked_fill(batch.dones > 0, 1)
     return F.binary_cross_entropy_with_logits(-q, batch.discounts * next_risk)

@@ -3,7 +3,7 @@
 minutes: 5
 n_envs: 64
 train_env:
-  height: 6
+  height: 7
 algo:
   objective: survival
   gamma: 0.95
@@ -17,9 +17,10 @@ algo:
   max_grad_norm: 0.1
   target_update_interval: 1
   tau: 0.2
-  # Random moves supply the ragged boards that a good player rarely meets but must escape from.
-  exploration_initial_eps: 0.15
-  exploration_final_eps: 0.15
+  # Careless envs supply the ragged boards that a good player rarely meets but must escape from.
+  exploration: softmax
+  softmax_initial_temperature: 0.7
+  softmax_final_temperature: 0.7
   exploration_spread: true
 eval:
   max_steps: 1000

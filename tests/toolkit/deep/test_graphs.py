@@ -1,0 +1,99 @@
+"""What graph capture demands of the update, checked without a GPU, and on one if it is there."""
+
+from contextlib import nullcontext
+from unittest.mock import MagicMock
+
+import numpy as np
+import pytest
+import torch as th
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+import toolkit
+from tests import toy_envs  # noqa: F401
+from toolkit.config.schema import EnvConfig
+from toolkit.deep import replay
+from toolkit.deep.graphs import CapturedUpdate, prepare_optimizer
+from toolkit.envs import make_envs
+
+
+class TapeGraph(TorchDispatchMode):
+    """A CUDA graph's semantics on the CPU: the same operations on the same memory."""
+
+    def __init__(self):
+        super().__init__()
+        self.tape, self.replays = [], 0
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        assert "_local_scalar_dense" not in operation.name(), "the update read from the device"
+        result = operation(*args, **kwargs or {})
+        if "profiler" not in operation.name():
+            self.tape.append((operation, args, kwargs or {}, result))
+        return result
+
+    @th.no_grad()
+    def replay(self):
+        self.replays += 1
+        if self.replays == 1:
+            return  # unlike CUDA, the tape ran while it recorded
+        for operation, args, kwargs, result in self.tape:
+            again = operation(*args, **kwargs)
+            for old, new in zip(tree_leaves(result), tree_leaves(again), strict=True):
+                if old is not None and old.data_ptr() != new.data_ptr():
+                    old.copy_(new)
+
+
+def learner(env_id, policy, device="cpu", extras=(), **options):
+    envs = make_envs(EnvConfig(id=env_id, **options), 4)
+    arguments = {"learning_rate": lambda remaining: 1e-2 * remaining, "n_steps": 3, "train_freq": 1}
+    arguments |= {"buffer_size": 200, "learning_starts": 20, "target_update_interval": 40}
+    return toolkit.DQN(policy, envs, device=device, seed=0, **arguments | dict(extras))
+
+
+@pytest.mark.parametrize("samples_in_graph", [True, False])
+@pytest.mark.parametrize("objective", ["return", "survival"])
+def test_replaying_a_recorded_update_trains_the_same_weights(
+    monkeypatch, samples_in_graph, objective
+):
+    extras = {"objective": objective}
+    expected = learner("Doors-v0", "MlpPolicy", extras=extras).learn(400).policy.state_dict()
+
+    graph = TapeGraph()
+    monkeypatch.setattr(th.cuda, "CUDAGraph", lambda: graph)
+    monkeypatch.setattr(th.cuda, "graph", lambda graph, stream: graph)
+    for name in ["device", "stream"]:
+        monkeypatch.setattr(th.cuda, name, nullcontext)
+    for name in ["Stream", "current_stream"]:
+        monkeypatch.setattr(th.cuda, name, MagicMock())
+    model = learner("Doors-v0", "MlpPolicy", extras=extras)
+
+    def make_update(batch_size):
+        prepare_optimizer(model.policy.optimizer, model.device)
+        return model._capture_update(batch_size, samples_in_graph)
+
+    model._make_update = make_update
+    model.learn(400)
+    assert graph.replays == model._n_updates - 3
+    th.testing.assert_close(model.policy.state_dict(), expected, atol=0, rtol=0)
+
+
+@pytest.mark.parametrize("extras", [{}, {"double_q": False, "objective": "survival"}])
+@pytest.mark.parametrize(
+    ("policy", "obs_type"),
+    [("AfterstatePolicy", "afterstates"), ("CnnPolicy", "board"), ("CnnPolicy", "pixels")],
+)
+def test_off_the_cpu_an_update_needs_no_values(policy, obs_type, extras):
+    # Meta tensors have no values, so reading one, or a shape that depends on one, raises.
+    model = learner("tetris", policy, "meta", extras, obs_type=obs_type)
+    model.policy.optimizer = th.optim.SGD(model.q_net.parameters())
+    model.update(model.replay_buffer.sample(8))
+    assert all(weight.grad.is_meta for weight in model.q_net.parameters())
+
+
+@pytest.mark.skipif(not th.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("share_of_memory", [0.8, 0.0])
+def test_the_captured_update_learns_on_a_gpu(monkeypatch, share_of_memory):
+    monkeypatch.setattr(replay, "SHARE_OF_FREE_MEMORY", share_of_memory)
+    model = learner("Treadmill-v0", "MlpPolicy", "cuda", {"gamma": 0.5}).learn(2000)
+    assert isinstance(model._updates[32], CapturedUpdate) == bool(share_of_memory)
+    assert model.q_values(np.ones(1)).max() == pytest.approx(2, abs=0.05)

@@ -1,0 +1,90 @@
+import json
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from toolkit.cli import main
+
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+
+
+@pytest.fixture
+def rlcade(capsys, tmp_path, monkeypatch):
+    """Run a command line in an empty folder, and return its exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def call(line):
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(line))
+        return stop.value.code, *capsys.readouterr()
+
+    return call
+
+
+def test_the_main_job_and_the_commands_that_it_suggests(rlcade):
+    code, out, err = rlcade("train tetris --steps 2e3 --set eval.count=2 --record --out 'my run'")
+    assert code == 0
+    assert all(word in err for word in ["100%", "2,048 steps", "/s", "lines", "left"])
+    assert {"curve.png", "replay.mp4"} <= {path.name for path in Path("my run").iterdir()}
+
+    evaluate, record, _ = (shlex.split(line)[1:] for line in out.split("Next:\n")[1].splitlines())
+    result = json.loads(rlcade(shlex.join([*evaluate, "--json", "--max-steps=50"]))[1])
+    assert {"mean", "stderr", "episodes", "truncated", "lengths", "trained_steps"} <= set(result)
+    assert len(result["returns"]) == 20
+    assert "Wrote my run/replay.gif" in rlcade(shlex.join([*record, "--max-steps=2"]))[1]
+    assert rlcade("plot 'my run' 'my run' --out a.svg")[1] == "Wrote a.svg.\n"
+
+
+def test_list(rlcade):
+    assert {"tetris", "dqn", "tetris:random", "tetris:dt10"} <= set(rlcade("list")[1].split())
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("train tetirs", "Did you mean tetris?"),
+        ("train Pendulum-v1", "needs discrete actions"),
+        ("train nowhere:Env-v0", "No module named 'nowhere'"),
+        ("train tetris --algo dnq", "Unknown algorithm 'dnq'"),
+        ("train tetris --steps 0", "steps must be greater than 0"),
+        ("train tetris --steps 9 --minutes 1", "either steps or minutes"),
+        ("train tetris --set env.hieght=9", "no option 'hieght'"),
+        ("train tetris --set train_env.height=2", "height must be an integer from 4 to 200"),
+        ("train tetris --set height", "KEY=VALUE"),
+        ("train tetris --set algo.policy=MlpPolicy", "does not fit MlpPolicy"),
+        ("train tetris --config missing.yaml", "missing.yaml"),
+        ("train tetris --device cuda:99", "There is no cuda:99"),
+        ("evaluate tetris:bctz", "Did you mean tetris:bcts?"),
+        ("evaluate runs/none", "no run folder runs/none"),
+        ("evaluate .", "not a run folder"),
+        ("evaluate tetris:bcts --episodes 0", "episodes must be greater than 0"),
+        ("evaluate tetris:bcts --set algo.gamma=1", "Only the env's arguments"),
+        ("evaluate tetris:bcts --set env.obs_type=pixels", "need env.obs_type=afterstates"),
+        ("record tetris:bcts --out a.avi", ".mp4 or .gif"),
+        ("plot none --out a.png", "not a run folder"),
+    ],
+)
+def test_a_mistake_exits_2_with_its_cause_and_leaves_nothing(rlcade, line, cause):
+    code, out, err = rlcade(line)
+    assert (code, out) == (2, "")
+    assert cause in err
+    assert len(err.splitlines()) == 1
+    assert not list(Path().iterdir())
+
+
+def test_help_loads_nothing_heavy():
+    code = "import sys, toolkit.cli; print({'torch', 'numpy', 'pydantic'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_the_scripts_are_the_commands(tmp_path):
+    for script, *arguments in [
+        ["train.py", "CartPole-v1", "--steps", "16", "--out", "run"],
+        ["record.py", "run", "--out", "a.gif"],
+    ]:
+        subprocess.run([sys.executable, SCRIPTS / script, *arguments], cwd=tmp_path, check=True)
+    assert (tmp_path / "a.gif").read_bytes().startswith(b"GIF")

@@ -1,0 +1,112 @@
+import base64
+import json
+import pickle
+import shutil
+import zipfile
+from pathlib import Path
+from unittest.mock import Mock
+
+import gymnasium
+import pytest
+import stable_baselines3
+import torch as th
+
+import toolkit
+from toolkit import Run, UsageError
+from toolkit.config.resolve import resolve
+
+
+@pytest.fixture
+def moved(tetris_run, tmp_path):
+    return Run(shutil.copytree(tetris_run.path, tmp_path / "moved"))
+
+
+class Tripwire:
+    """Unpickling it creates a file."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return Path.touch, (self.path,)
+
+
+def rewrite(archive_path, name, change):
+    with zipfile.ZipFile(archive_path) as archive:
+        members = {member: archive.read(member) for member in archive.namelist()}
+    with zipfile.ZipFile(archive_path, "w") as archive:
+        for member, content in members.items():
+            archive.writestr(member, change(content) if member == name else content)
+
+
+def test_a_moved_run_plays_the_same(tetris_run, moved):
+    assert toolkit.evaluate(moved, max_steps=30) == toolkit.evaluate(tetris_run, max_steps=30)
+
+
+def test_sb3s_own_load_plays_the_task(tetris_run):
+    observation, _ = gymnasium.make("rlcade/Tetris-v0").reset(seed=0)
+    stock = stable_baselines3.DQN.load(tetris_run.path / "model.zip")
+    ours = toolkit.load(tetris_run, latest=True)
+    assert stock.predict(observation, deterministic=True)[0] == ours.predict(observation)[0]
+
+
+def test_loading_unpickles_nothing(moved, tmp_path):
+    tripwire, model = Tripwire(tmp_path / "tripped"), moved.model_path(latest=False)
+    pickled = {"policy_class": {":serialized:": base64.b64encode(pickle.dumps(tripwire)).decode()}}
+    rewrite(model, "data", lambda data: json.dumps(json.loads(data) | pickled))
+    assert toolkit.load(moved).num_timesteps == 40_000
+
+    th.save(tripwire, tmp_path / "weights")
+    rewrite(model, "policy.pth", lambda _: (tmp_path / "weights").read_bytes())
+    with pytest.raises(UsageError, match="more than tensors"):
+        toolkit.load(moved)
+    assert not tripwire.path.exists()
+
+
+def test_a_module_is_imported_only_when_named_again(tmp_path):
+    env = "tests.toy_envs:Treadmill-v0"
+    run = toolkit.train(env, steps=16, out=tmp_path, progress=False)
+    with pytest.raises(UsageError, match=f"--env {env}"):
+        toolkit.evaluate(run)
+    assert toolkit.evaluate(run, env=env).mean == 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("run.json", "{"),
+        ("run.json", '{"format": 2}'),
+        ("config.yaml", "env: 3"),
+        ("best_model.zip", ""),
+    ],
+)
+def test_a_damaged_or_newer_file_is_named(moved, name, content):
+    (moved.path / name).write_text(content)
+    with pytest.raises(UsageError, match=name):
+        toolkit.load(moved.path)
+
+
+def test_a_failed_save_leaves_the_old_agent(moved):
+    def half_write(path):
+        path.write_bytes(b"PK")
+        raise OSError("disk full")
+
+    before = {path: path.read_bytes() for path in moved.path.glob("*.*")}
+    with pytest.raises(OSError, match="disk full"):
+        moved.save_model(Mock(save=half_write), latest=True)
+    assert {path: path.read_bytes() for path in moved.path.glob("*.*")} == before
+
+
+def test_a_half_written_row_is_not_read(moved):
+    rows = len(moved.table("episodes")["step"])
+    with (moved.path / "episodes.csv").open("a") as file:
+        file.write("41000,9.")
+    assert len(moved.table("episodes")["step"]) == rows
+
+
+def test_runs_are_never_overwritten(moved, tmp_path, monkeypatch):
+    with pytest.raises(UsageError, match="already exists"):
+        toolkit.train("tetris", out=moved.path)
+    monkeypatch.chdir(tmp_path)
+    paths = [Run.create(None, resolve("tetris"), "cpu").path for _ in range(2)]
+    assert paths == [Path("runs/tetris-dqn-1"), Path("runs/tetris-dqn-2")]
