@@ -32,8 +32,8 @@ class CnnConfig(Section):
 class PolicyConfig(Section):
     net_arch: list[PositiveInt] | None = None
     """Hidden layers of the head."""
-    activation_fn: Literal["ReLU", "Tanh", "ELU", "SiLU"] | None = None
-    """The head's activation."""
+    activation_fn: Literal["ReLU", "NormReLU", "Tanh", "ELU", "SiLU"] = "NormReLU"
+    """The head's activation. `NormReLU` is layer normalisation, then ReLU."""
     features_extractor_kwargs: CnnConfig = CnnConfig()
 
 
@@ -49,7 +49,7 @@ class DQNConfig(AlgorithmConfig):
     """Adam's step size at the start."""
     learning_rate_decay: Share = 1.0
     """The share of it that is lost, linearly, by the end. 0 keeps it constant."""
-    buffer_size: PositiveInt = 100_000
+    buffer_size: PositiveInt = 25_000
     """Transitions kept for replay."""
     learning_starts: NonNegativeInt = 1_000
     """Random steps before the first update."""
@@ -57,13 +57,13 @@ class DQNConfig(AlgorithmConfig):
     """Transitions in an update."""
     gamma: Share = 0.99
     """The discount."""
-    n_steps: PositiveInt = 3
+    n_steps: PositiveInt = 5
     """Steps of real reward in a target. 1 is plain Q-learning."""
     train_freq: PositiveInt = 1
     """Vector steps, each of `n_envs` transitions, between rounds of updates."""
     gradient_steps: PositiveInt = 1
     """Updates in a round."""
-    target_update_interval: PositiveInt = 500
+    target_update_interval: PositiveInt = 250
     """Transitions between updates of the target network."""
     tau: PositiveShare = 1.0
     """How far the target network moves at each. 1 copies."""
@@ -73,7 +73,7 @@ class DQNConfig(AlgorithmConfig):
     """The online network chooses the target's action."""
     dueling: bool | None = None
     """A value and advantages head. By default on, except for afterstates."""
-    loss: Literal["huber", "squared"] = "huber"
+    loss: Literal["huber", "squared"] = "squared"
     """The loss of the `return` objective."""
     objective: Literal["return", "survival"] = "return"
     """Learn the discounted return, or the log-odds that the episode goes on."""
@@ -85,7 +85,7 @@ class DQNConfig(AlgorithmConfig):
     """The share of the budget over which ε or the temperature falls."""
     exploration_initial_eps: Share = 1.0
     """ε at the start."""
-    exploration_final_eps: Share = 0.02
+    exploration_final_eps: Share = 0.05
     """ε at the end."""
     softmax_initial_temperature: NonNegativeFloat = 1.0
     """The temperature at the start."""
@@ -101,6 +101,7 @@ class DQNConfig(AlgorithmConfig):
         from torch import nn
 
         from toolkit.deep.dqn import DQN
+        from toolkit.deep.networks import NormReLU
         from toolkit.deep.policies import policy_for
 
         arguments = self.model_dump(exclude={"name", "learning_rate_decay"})
@@ -109,10 +110,8 @@ class DQNConfig(AlgorithmConfig):
         final_rate = self.learning_rate * (1 - self.learning_rate_decay)
         arguments["learning_rate"] = LinearSchedule(self.learning_rate, final_rate, 1.0)
         arguments["policy_kwargs"] = self.policy_kwargs.model_dump(exclude_none=True)
-        if self.policy_kwargs.activation_fn:
-            arguments["policy_kwargs"]["activation_fn"] = getattr(
-                nn, self.policy_kwargs.activation_fn
-            )
+        activation = getattr(nn, self.policy_kwargs.activation_fn, NormReLU)
+        arguments["policy_kwargs"]["activation_fn"] = activation
         try:
             return DQN(env=envs, device=device, seed=seed, **arguments)
         except TypeError as error:

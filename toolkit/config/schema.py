@@ -110,7 +110,7 @@ class Config(Section):
     """The budget in env steps."""
     minutes: PositiveFloat | None = None
     """The budget in minutes of training, in place of `steps`."""
-    n_envs: Annotated[int, Field(ge=1, le=2**16)] = 8
+    n_envs: Annotated[int, Field(ge=1, le=2**16)] = 16
     """Games played at once."""
     seed: Seed = 0
     """Seeds the networks, exploration, replay and games."""

@@ -6,6 +6,13 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
 
+class NormReLU(nn.Module):
+    """Layer normalisation, then ReLU. It keeps bootstrapped values from running away."""
+
+    def forward(self, features: th.Tensor) -> th.Tensor:
+        return th.layer_norm(features, features.shape[-1:]).relu_()
+
+
 class ResidualStack(nn.Module):
     """3×3 convolutions that keep the board's size, each with a skip connection around it."""
 
@@ -17,7 +24,8 @@ class ResidualStack(nn.Module):
 
     def forward(self, cells: th.Tensor) -> th.Tensor:
         for layer in self.layers:
-            cells = cells + layer(cells).relu_()
+            change = layer(cells).relu_()
+            cells = cells + change if change.requires_grad else change.add_(cells)
         return cells
 
 

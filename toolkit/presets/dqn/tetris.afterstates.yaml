@@ -11,9 +11,11 @@ algo:
   double_q: false
   target_shortlist: 2
   policy_kwargs:
+    activation_fn: ReLU
     features_extractor_kwargs: {channels: 16, layers: 2, mirror: true}
   learning_rate: 5e-3
   batch_size: 256
+  buffer_size: 100_000
   max_grad_norm: 0.1
   target_update_interval: 1
   tau: 0.2
