@@ -2,8 +2,14 @@
 
 import gymnasium
 
-gymnasium.register(
-    "rlcade/Tetris-v0",
-    entry_point="custom_envs.tetris.env:TetrisEnv",
-    vector_entry_point="custom_envs.tetris.env:TetrisVectorEnv",
-)
+for _name, _module in {
+    "Tetris": "tetris.env",
+    "TetrisKeys": "tetris.keys_env",
+    "Breakout": "breakout.env",
+    "Atari": "atari",
+}.items():
+    gymnasium.register(
+        f"rlcade/{_name}-v0",
+        entry_point=f"custom_envs.{_module}:{_name}Env",
+        vector_entry_point=f"custom_envs.{_module}:{_name}VectorEnv",
+    )

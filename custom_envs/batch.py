@@ -1,9 +1,8 @@
 """Gymnasium's single and vector interfaces on top of a batch of compiled games."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import gymnasium
 import numpy as np
@@ -12,8 +11,8 @@ from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-if TYPE_CHECKING:
-    from custom_envs.window import Window
+from custom_envs.options import check_choice, check_integer
+from custom_envs.window import Window
 
 
 class GameBatch(ABC):
@@ -22,6 +21,7 @@ class GameBatch(ABC):
     observation_space: spaces.Box
     action_space: spaces.Discrete
     games: np.ndarray  # a record a game, with a `generator` field
+    max_steps: float = np.inf  # the game's own time limit
 
     @abstractmethod
     def reset(self, which: np.ndarray) -> None:
@@ -37,7 +37,7 @@ class GameBatch(ABC):
 
     @abstractmethod
     def info(self) -> dict[str, np.ndarray]:
-        """New arrays with an entry a game."""
+        """Arrays with an entry a game. They may be views of the state."""
 
     @abstractmethod
     def draw(self, index: int) -> np.ndarray:
@@ -47,9 +47,9 @@ class GameBatch(ABC):
     def draw_move(self, index: int, action: int) -> Iterator[np.ndarray]:
         """The pictures between this state and the one that `action` leads to."""
 
-    @abstractmethod
     def text(self, index: int) -> str:
-        """One game as text."""
+        """One game as text, for a game that has the `ansi` render mode."""
+        raise NotImplementedError
 
     def seed(self, index: int, generator: np.random.Generator) -> None:
         self.games["generator"][index] = generator.integers(2**64, dtype=np.uint64)
@@ -58,9 +58,13 @@ class GameBatch(ABC):
         return self.text(index) if mode == "ansi" else self.draw(index)
 
 
-def _check_render_mode(mode: str | None, modes: list[str]) -> None:
-    if mode is not None and mode not in modes:
-        raise ValueError(f"render_mode must be one of {', '.join(modes)}, not {mode!r}")
+def checked_actions(actions: np.ndarray, envs: int, count: int) -> np.ndarray:
+    """Compiled code checks no bounds, so a bad action must not reach it."""
+    actions = np.asarray(actions)
+    well_formed = actions.shape == (envs,) and actions.dtype.kind in "iu"
+    if not well_formed or actions.min() < 0 or actions.max() >= count:
+        raise ValueError(f"actions must be {envs} integers from 0 to {count - 1}, not {actions}")
+    return np.ascontiguousarray(actions, np.int64)
 
 
 class SingleGameEnv(gymnasium.Env):
@@ -69,12 +73,15 @@ class SingleGameEnv(gymnasium.Env):
     metadata = {"render_modes": ["human", "rgb_array", "ansi"], "render_fps": 30}
 
     def __init__(self, batch: GameBatch, render_mode: str | None) -> None:
-        _check_render_mode(render_mode, self.metadata["render_modes"])
+        if render_mode is not None:
+            check_choice("render_mode", render_mode, self.metadata["render_modes"])
         self.batch, self.render_mode = batch, render_mode
         self.observation_space, self.action_space = batch.observation_space, batch.action_space
         self._actions = range(batch.action_space.n)
         self._action = np.zeros(1, np.int64)
         self._only = np.arange(1)
+        self._steps = 0
+        self._window = Window(self.metadata["render_fps"])
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
@@ -83,6 +90,7 @@ class SingleGameEnv(gymnasium.Env):
             super().reset(seed=seed)
             self.batch.seed(0, self.np_random)
         self.batch.reset(self._only)
+        self._steps = 0
         return self._observe()
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
@@ -94,7 +102,9 @@ class SingleGameEnv(gymnasium.Env):
                 self._window.show(frame)
         rewards, terminated = self.batch.step(self._action)
         observation, info = self._observe()
-        return observation, rewards.item(), terminated.item(), False, info
+        self._steps += 1
+        truncated = self._steps >= self.batch.max_steps
+        return observation, rewards.item(), terminated.item(), truncated, info
 
     def render(self) -> Any:
         if self.render_mode == "human":
@@ -108,20 +118,13 @@ class SingleGameEnv(gymnasium.Env):
         return self.batch.draw_move(0, int(action))
 
     def close(self) -> None:
-        if "_window" in vars(self):
-            vars(self).pop("_window").close()
-
-    @cached_property
-    def _window(self) -> "Window":
-        from custom_envs.window import Window
-
-        return Window(self.metadata["render_fps"])
+        self._window.close()
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
         info = {
-            key: values.item() if values.ndim == 1 else values[0]
+            key: values.item() if values.ndim == 1 else values[0].copy()
             for key, values in self.batch.info().items()
         }
         return self.batch.observe(self._only)[0], info
@@ -136,19 +139,27 @@ class VectorGameEnv(VectorEnv):
         "autoreset_mode": AutoresetMode.SAME_STEP,
     }
 
+    batch_class: Callable[..., GameBatch]
+
     def __init__(
-        self, batch: GameBatch, render_mode: str | None, max_episode_steps: int | None
+        self,
+        num_envs: int = 1,
+        render_mode: str | None = None,
+        max_episode_steps: int | None = None,
+        **options: Any,
     ) -> None:
-        _check_render_mode(render_mode, self.metadata["render_modes"])
-        if max_episode_steps is not None and max_episode_steps < 1:
-            raise ValueError(f"max_episode_steps must be at least 1, not {max_episode_steps}")
-        self.batch, self.render_mode = batch, render_mode
+        if render_mode is not None:
+            check_choice("render_mode", render_mode, self.metadata["render_modes"])
+        if max_episode_steps is not None:
+            check_integer("max_episode_steps", max_episode_steps, 1, 10**15)
+        self.batch = batch = self.batch_class(num_envs, **options)
+        self.render_mode = render_mode
         self.num_envs = len(batch.games)
         self.single_observation_space = batch.observation_space
         self.single_action_space = batch.action_space
         self.observation_space = batch_space(batch.observation_space, self.num_envs)
         self.action_space = batch_space(batch.action_space, self.num_envs)
-        self._max_steps = max_episode_steps or np.inf
+        self._max_steps = min(max_episode_steps or np.inf, batch.max_steps)
         self._steps = np.zeros(self.num_envs, np.int64)
         self._all = np.arange(self.num_envs)
         self._started = False
@@ -175,7 +186,8 @@ class VectorGameEnv(VectorEnv):
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, dict[str, Any]]:
         if not self._started:
             raise gymnasium.error.ResetNeeded("call reset() before step()")
-        rewards, terminated = self.batch.step(self._checked(np.asarray(actions)))
+        actions = checked_actions(actions, self.num_envs, int(self.batch.action_space.n))
+        rewards, terminated = self.batch.step(actions)
         self._steps += 1
         truncated = self._steps >= self._max_steps
         done = terminated | truncated
@@ -195,20 +207,10 @@ class VectorGameEnv(VectorEnv):
             return None
         return tuple(self.batch.render(index, self.render_mode) for index in range(self.num_envs))
 
-    def _checked(self, actions: np.ndarray) -> np.ndarray:
-        # Compiled code checks no bounds, so a bad action must not reach it.
-        count = self.batch.action_space.n
-        well_formed = actions.shape == (self.num_envs,) and actions.dtype.kind in "iu"
-        if not well_formed or actions.min() < 0 or actions.max() >= count:
-            raise ValueError(
-                f"actions must be {self.num_envs} integers from 0 to {count - 1}, not {actions}"
-            )
-        return np.ascontiguousarray(actions, np.int64)
-
     def _restart(self, which: np.ndarray) -> None:
         self.batch.reset(which)
         self._steps[which] = 0
 
     def _info(self, present: np.ndarray) -> dict[str, np.ndarray]:
-        info = self.batch.info()
+        info = {key: values.copy() for key, values in self.batch.info().items()}
         return info | {f"_{key}": present for key in info}

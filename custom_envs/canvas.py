@@ -6,11 +6,12 @@ from functools import cache
 import numpy as np
 
 os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # it would be printed on stdout
-import pygame
-
-__all__ = ["Colour", "pygame", "to_array", "write"]
+import pygame as pygame
 
 Colour = tuple[int, int, int]
+
+BACKGROUND, FIELD, CARD = (17, 19, 32), (9, 10, 19), (29, 33, 54)
+FRAME, LABEL, WHITE = (74, 82, 126), (142, 150, 190), (244, 246, 255)
 
 
 @cache
@@ -22,10 +23,15 @@ def _font(size: int) -> pygame.font.Font:
 
 
 def write(
-    surface: pygame.Surface, text: str, size: int, colour: Colour, centre: tuple[int, int]
+    surface: pygame.Surface,
+    text: str,
+    size: int,
+    colour: Colour,
+    at: tuple[int, int],
+    anchor: str = "center",
 ) -> None:
     label = _font(size).render(text, True, colour)
-    surface.blit(label, label.get_rect(center=centre))
+    surface.blit(label, label.get_rect(**{anchor: at}))
 
 
 def to_array(surface: pygame.Surface) -> np.ndarray:

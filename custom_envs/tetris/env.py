@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,9 @@ from gymnasium import spaces
 
 from custom_envs.afterstates import AfterstateSpace
 from custom_envs.batch import GameBatch, SingleGameEnv, VectorGameEnv
+from custom_envs.options import check_choice, check_flag, check_integer
 from custom_envs.tetris import observations, rules
-from custom_envs.tetris.pieces import NAMES, PIECES, ROTATIONS
+from custom_envs.tetris.pieces import NAMES, PIECES, ROTATIONS, as_text
 
 OBSERVERS = {
     "afterstates": observations.afterstates,
@@ -34,14 +34,11 @@ class TetrisBatch(GameBatch):
         preview: bool = False,
         bag: bool = False,
     ) -> None:
-        for name, value, most in [("height", height, 200), ("width", width, 30)]:
-            if not isinstance(value, Integral) or not 4 <= int(value) <= most:
-                raise ValueError(f"{name} must be an integer from 4 to {most}, not {value!r}")
-        for name, value in [("preview", preview), ("bag", bag)]:
-            if value not in (True, False):
-                raise ValueError(f"{name} must be true or false, not {value!r}")
-        if obs_type not in OBSERVERS:
-            raise ValueError(f"obs_type must be one of {', '.join(OBSERVERS)}, not {obs_type!r}")
+        check_integer("height", height, 4, 200)
+        check_integer("width", width, 4, 30)
+        check_choice("obs_type", obs_type, OBSERVERS)
+        check_flag("preview", preview)
+        check_flag("bag", bag)
 
         self.preview = bool(preview)
         self.action_space = spaces.Discrete(ROTATIONS * width)
@@ -67,7 +64,7 @@ class TetrisBatch(GameBatch):
         return out
 
     def info(self) -> dict[str, np.ndarray]:
-        return {"action_mask": self.masks.copy(), "lines": self.games["lines"].copy()}
+        return {"action_mask": self.masks, "lines": self.games["lines"]}
 
     def draw(self, index: int) -> np.ndarray:
         from custom_envs.tetris import drawing
@@ -81,12 +78,11 @@ class TetrisBatch(GameBatch):
         return drawing.move(self.boards[index], self.games[index], self.preview, action)
 
     def text(self, index: int) -> str:
-        game, marks = self.games[index], "." + NAMES
+        game = self.games[index]
         heading = f"piece {NAMES[game['piece']]}  lines {game['lines']}"
         if self.preview:
             heading += f"  next {NAMES[game['next_piece']]}"
-        rows = ["".join(marks[cell] for cell in row) for row in self.boards[index]]
-        return "\n".join([heading, *rows]) + "\n"
+        return as_text(heading, self.boards[index])
 
 
 def _observation_space(obs_type: str, height: int, width: int, preview: bool) -> spaces.Box:
@@ -144,20 +140,17 @@ class TetrisEnv(SingleGameEnv):
     def action_masks(self) -> np.ndarray:
         return self.batch.masks[0].copy()
 
+    def get_action_meanings(self) -> list[str]:
+        turns_and_columns = np.ndindex(ROTATIONS, self.board.shape[1])
+        return [f"{90 * turns}°, column {column}" for turns, column in turns_and_columns]
+
 
 class TetrisVectorEnv(VectorGameEnv):
     """`num_envs` games of `TetrisEnv`, advanced by one compiled call."""
 
     batch: TetrisBatch
 
-    def __init__(
-        self,
-        num_envs: int = 1,
-        render_mode: str | None = None,
-        max_episode_steps: int | None = None,
-        **options: Any,
-    ) -> None:
-        super().__init__(TetrisBatch(num_envs, **options), render_mode, max_episode_steps)
+    batch_class = TetrisBatch
 
     def action_masks(self) -> np.ndarray:
         return self.batch.masks.copy()

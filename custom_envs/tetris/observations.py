@@ -3,12 +3,30 @@
 import numpy as np
 from numba import njit
 
-from custom_envs.tetris.bitboard import clear, find_surface, landing_row, lock, pack
+from custom_envs.tetris.bitboard import clear, find_surface, inlined, landing_row, lock, pack
 from custom_envs.tetris.pieces import DISTINCT_ROTATIONS, NO_PIECE, WIDTH
 from custom_envs.tetris.rules import paint
 
 HEADER_ROWS = 3  # in the pixel observation, a piece's two rows and a gap
 BLOCK_SHADE, PIECE_SHADE = 128, 255
+
+
+@inlined
+def shade_blocks(board: np.ndarray, cells: np.ndarray, shade: int) -> None:
+    filled, shaded = board.reshape(-1), cells.reshape(-1)
+    for cell in range(len(filled)):
+        shaded[cell] = shade if filled[cell] else 0
+
+
+@njit(cache=True)
+def magnify(cells: np.ndarray, image: np.ndarray) -> None:
+    """Draw each cell as a square on a black image."""
+    scale = len(image) // len(cells)
+    for row in range(cells.shape[0]):
+        for column in range(cells.shape[1]):
+            if cells[row, column]:
+                top, left = row * scale, column * scale
+                image[top : top + scale, left : left + scale] = cells[row, column]
 
 
 @njit(cache=True)
@@ -43,11 +61,8 @@ def planes(
     boards: np.ndarray, games: np.ndarray, preview: bool, which: np.ndarray, out: np.ndarray
 ) -> None:
     """One pixel a cell: a plane for the board, one for the piece and one for the preview."""
-    _, height, width = boards.shape
     for slot, index in enumerate(which):
-        for row in range(height):
-            for column in range(width):
-                out[slot, 0, row, column] = 255 if boards[index, row, column] else 0
+        shade_blocks(boards[index], out[slot, 0], 255)
         paint(out[slot, 1], games[index].piece, 0, 0, 0, 255)
         if preview:
             paint(out[slot, 2], games[index].next_piece, 0, 0, 0, 255)
@@ -61,17 +76,10 @@ def pixels(
     _, height, width = boards.shape
     header = HEADER_ROWS * (1 + preview)
     cells = np.empty((header + height, width), np.uint8)
-    scale = out.shape[3] // width
     for slot, index in enumerate(which):
         cells[:header] = 0
-        for row in range(height):
-            for column in range(width):
-                cells[header + row, column] = BLOCK_SHADE if boards[index, row, column] else 0
+        shade_blocks(boards[index], cells[header:], BLOCK_SHADE)
         paint(cells, games[index].piece, 0, header - HEADER_ROWS, 0, PIECE_SHADE)
         if preview:
             paint(cells, games[index].next_piece, 0, 0, 0, PIECE_SHADE)
-        for row in range(header + height):
-            for column in range(width):
-                if cells[row, column]:
-                    top, left = row * scale, column * scale
-                    out[slot, 0, top : top + scale, left : left + scale] = cells[row, column]
+        magnify(cells, out[slot, 0])

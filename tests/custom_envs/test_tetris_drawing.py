@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from custom_envs.canvas import pygame, to_array
-from custom_envs.tetris.drawing import PIECE_COLOURS, WHITE
+from custom_envs.canvas import WHITE, pygame, to_array
 from custom_envs.tetris.env import TetrisEnv
 from custom_envs.tetris.pieces import NAMES
+from custom_envs.tetris.scene import PIECE_COLOURS
 
 
 def holding(name, render_mode="rgb_array", **options):

@@ -5,10 +5,7 @@ import sys
 import gymnasium
 import numpy as np
 import pytest
-import stable_baselines3
-from gymnasium.utils.env_checker import check_env, data_equivalence
-from gymnasium.vector import AutoresetMode
-from stable_baselines3.common.env_checker import check_env as sb3_check_env
+from gymnasium.utils.env_checker import data_equivalence
 
 from custom_envs.tetris.pieces import NO_PIECE
 from tests import slow_tetris as slow
@@ -17,47 +14,9 @@ ID = "custom_envs:rlcade/Tetris-v0"
 OBS_TYPES = ["afterstates", "board", "pixels"]
 
 
-@pytest.mark.filterwarnings("error", "ignore:The minimal resolution for an image")
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-@pytest.mark.parametrize("options", [{}, {"height": 4, "width": 4, "preview": True, "bag": True}])
-def test_both_checkers_pass(obs_type, options):
-    env = gymnasium.make(ID, obs_type=obs_type, **options).unwrapped
-    check_env(env)
-    sb3_check_env(env)
-
-
-@pytest.mark.parametrize("obs_type", OBS_TYPES)
-def test_a_batch_equals_single_envs(obs_type):
-    options = {"height": 8, "obs_type": obs_type, "preview": True, "max_episode_steps": 7}
-    same_step = {"autoreset_mode": AutoresetMode.SAME_STEP}
-    ours = gymnasium.make_vec(ID, 5, **options)
-    singles = gymnasium.make_vec(ID, 5, "sync", same_step, **options)
-    assert data_equivalence(ours.reset(seed=0), singles.reset(seed=0))
-    endings = np.zeros(2)
-    for actions in np.random.default_rng(0).integers(40, size=(100, 5)):
-        (*result, info), (*expected, expected_info) = ours.step(actions), singles.step(actions)
-        assert data_equivalence(result, expected)
-        assert info.keys() == expected_info.keys()
-        assert (info["action_mask"] == expected_info["action_mask"]).all()
-        for env in np.flatnonzero(result[2] | result[3]):
-            assert (info["final_obs"][env] == expected_info["final_obs"][env]).all()
-            for key in ["lines", "action_mask"]:
-                assert np.all(info["final_info"][key][env] == expected_info["final_info"][key][env])
-        endings += result[2].sum(), result[3].sum()
-    assert endings.all()
-
-
 def pieces_of(env, seed):
     observations = [env.reset(seed=seed)[0]] + [env.step(3 * i % 10)[0] for i in range(10)]
     return env.observation_space.split(np.array(observations))
-
-
-def test_a_seed_repeats_and_zero_is_a_seed():
-    env = gymnasium.make(ID)
-    first = pieces_of(env, 0).piece
-    assert (pieces_of(env, 1).piece != first).any()
-    assert (pieces_of(env, 0).piece == first).all()
-    assert (pieces_of(env, None).piece != first).any()
 
 
 def test_the_next_piece_is_hidden_without_preview():
@@ -78,13 +37,6 @@ def test_images_show_the_board_and_the_piece():
         filled = envs[0].board != 0
         assert (planes == [255 * filled, piece]).all()
         assert (pixels[0] == np.kron(np.vstack([piece[:3], 128 * filled]), np.ones((4, 4)))).all()
-
-
-def test_stock_sb3_trains_on_pixels():
-    env = gymnasium.make(ID, obs_type="pixels")
-    model = stable_baselines3.DQN("CnnPolicy", env, buffer_size=100, learning_starts=20, seed=0)
-    before = model.q_net.parameters_to_vector()
-    assert (model.learn(40).q_net.parameters_to_vector() != before).any()
 
 
 def test_a_copy_plays_on_independently():

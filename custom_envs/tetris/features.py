@@ -25,6 +25,14 @@ FEATURES = (
     "diversity",
 )
 
+# BCTS is from Thiery and Scherrer (2009). DT-10 is from Gabillon, Ghavamzadeh and Scherrer (2013),
+# quoted second-hand.
+WEIGHTS = {
+    "dellacherie": (-1, 1, -1, -1, -4, -1, 0, 0, 0),
+    "bcts": (-12.63, 6.60, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04, 0),
+    "dt10": (-2.18, 2.42, -2.17, -3.31, 0.95, -2.22, -0.81, -9.65, 1.27),
+}
+
 
 @inlined
 def count(bits: int) -> int:

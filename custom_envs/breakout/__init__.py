@@ -1,0 +1,1 @@
+"""Breakout: rules, observations, environments and drawing."""
