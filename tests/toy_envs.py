@@ -67,6 +67,30 @@ class Echo(gymnasium.Env):
         return self.reset()[0], reward, False, False, {}
 
 
+class Recall(gymnasium.Env):
+    """A cue is shown once, then two to four blank screens, then a prompt to name the cue."""
+
+    observation_space = spaces.Box(0, 255, (3, 4, 4), np.uint8)
+    action_space = spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.cue, self.wait = self.np_random.integers([0, 3], [2, 6])
+        return self._screen(self.cue), {}
+
+    def step(self, action):
+        self.wait -= 1
+        over = self.wait < 0
+        screen = self._screen(2) * np.uint8(self.wait == 0)
+        return screen, float(over and action == self.cue), bool(over), False, {}
+
+    def _screen(self, plane):
+        screen = np.zeros((3, 4, 4), np.uint8)
+        screen[plane] = 255
+        return screen
+
+
+gymnasium.register("Recall-v0", Recall)
 gymnasium.register("Doors-v0", Doors, max_episode_steps=5)
 gymnasium.register("Treadmill-v0", Treadmill, max_episode_steps=3)
 gymnasium.register("Echo-v0", Echo, max_episode_steps=10)

@@ -7,26 +7,32 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from toolkit.deep.a2c import A2C as A2C
     from toolkit.deep.dqn import DQN as DQN
     from toolkit.errors import UsageError as UsageError
     from toolkit.evaluation import evaluate as evaluate
     from toolkit.loading import load as load
+    from toolkit.playing import play as play
     from toolkit.plotting import plot as plot
     from toolkit.recording import record as record
     from toolkit.registry import catalogue as catalogue
     from toolkit.runs import Run as Run
     from toolkit.training import train as train
+    from toolkit.watching import watch as watch
 
 _MODULES = {
+    "A2C": "deep.a2c",
     "DQN": "deep.dqn",
     "Run": "runs",
     "UsageError": "errors",
     "catalogue": "registry",
     "evaluate": "evaluation",
     "load": "loading",
+    "play": "playing",
     "plot": "plotting",
     "record": "recording",
     "train": "training",
+    "watch": "watching",
 }
 __all__ = list(_MODULES)
 

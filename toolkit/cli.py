@@ -14,7 +14,7 @@ from typer import Argument, Option
 
 import toolkit
 from toolkit.errors import UsageError
-from toolkit.registry import GAMES, catalogue
+from toolkit.registry import GAMES, catalogue, find_game
 
 app = typer.Typer(
     help="Train, evaluate and film reinforcement-learning agents.",
@@ -46,6 +46,7 @@ Assignments = Annotated[
 ]
 EnvId = Annotated[str | None, Option(metavar="ID", help="The run's env, if its id has a module.")]
 Latest = Annotated[bool, Option("--latest", help="Take the run's last agent, not its best.")]
+Overlay = Annotated[bool, Option("--overlay", help="Show Q-values or probabilities.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Seed = Annotated[int, _count("Chooses the games.")]
 
@@ -56,7 +57,7 @@ def list_names() -> None:
     names = catalogue()
     print("Games")
     for name, game in GAMES.items():
-        print(f"  {name:<12}{game.id:<20}{game.summary}")
+        print(f"  {name:<16}{game.id:<22}{game.summary}")
     print("  Any Gymnasium id with discrete actions works too, such as CartPole-v1.")
     print("Algorithms", *names["algorithms"], sep="\n  ")
     print("Built-in agents", *names["agents"], sep="\n  ")
@@ -95,6 +96,7 @@ def train(
     print("\nNext:")
     print(" ", _command("rlcade", "evaluate", *agent))
     print(" ", _command("rlcade", "record", *agent, "--out", str(run.path / "replay.gif")))
+    print(" ", _command("rlcade", "watch", *agent))
     print(" ", _command("tensorboard", "--logdir", str(run.path)))
 
 
@@ -102,9 +104,7 @@ def train(
 def evaluate(
     agent: AgentName,
     episodes: Annotated[int, _count("Games to play.")] = 20,
-    max_steps: Annotated[
-        int | None, _count("The cap on a game. By default 5,000 pieces, or the env's time limit.")
-    ] = None,
+    max_steps: Annotated[int | None, _count("The cap on a game. Each game has a default.")] = None,
     seed: Seed = 0,
     assignments: Assignments = None,
     env: EnvId = None,
@@ -131,8 +131,9 @@ def record(
     agent: AgentName,
     out: Annotated[Path, Option(metavar="FILE", help="An .mp4 or a .gif.")],
     max_steps: Annotated[
-        int | None, _count("The cap on the game. By default 200 pieces, or the env's time limit.")
+        int | None, _count("The cap on the game. Each game has a default.")
     ] = None,
+    overlay: Overlay = False,
     seed: Seed = 0,
     assignments: Assignments = None,
     env: EnvId = None,
@@ -146,6 +147,7 @@ def record(
             agent,
             out,
             max_steps=max_steps,
+            overlay=overlay,
             seed=seed,
             overrides=overrides,
             env=env,
@@ -153,6 +155,40 @@ def record(
             device=device,
         )
     )
+
+
+@app.command()
+def watch(
+    agent: AgentName,
+    overlay: Overlay = False,
+    seed: Seed = 0,
+    assignments: Assignments = None,
+    env: EnvId = None,
+    latest: Latest = False,
+    device: Device = "auto",
+) -> None:
+    """Watch an agent in a window. P pauses, + and - change the speed, Esc quits."""
+    overrides = _overrides(assignments)
+    toolkit.watch(
+        agent,
+        overlay=overlay,
+        seed=seed,
+        overrides=overrides,
+        env=env,
+        latest=latest,
+        device=device,
+    )
+
+
+@app.command()
+def play(
+    env: Annotated[str, Argument(metavar="ENV", help="A game from `rlcade list`.")],
+    seed: Annotated[int | None, _count("Repeats the first game.")] = None,
+    assignments: Assignments = None,
+) -> None:
+    """Play a game with the arrows or WASD, and Space. P pauses, Esc quits."""
+    scores = toolkit.play(env, seed=seed, overrides=_overrides(assignments))
+    print(f"{find_game(env).score_name.capitalize()}:", ", ".join(f"{score:g}" for score in scores))
 
 
 @app.command()

@@ -17,7 +17,9 @@ LONGEST_GAME = 10_000  # steps, for an env with no limit of its own
 
 
 def make_env(config: EnvConfig, render_mode: str | None = None) -> gymnasium.Env:
-    options: dict[str, Any] = config.options | ({"render_mode": render_mode} if render_mode else {})
+    options = _arguments(config)
+    if render_mode:
+        options["render_mode"] = render_mode
     with _explained(config):
         env = gymnasium.make(find_game(config.id).id, **options)
     if not isinstance(env.action_space, gymnasium.spaces.Discrete):
@@ -27,18 +29,21 @@ def make_env(config: EnvConfig, render_mode: str | None = None) -> gymnasium.Env
 
 def make_envs(config: EnvConfig, count: int) -> VectorEnv:
     """A vector env with same-step autoreset: the game's own, or else Gymnasium's."""
-    if config.id not in GAMES:
+    if not find_game(config.id).native:
         makers = [lambda: make_env(config)] * count
         return SyncVectorEnv(makers, autoreset_mode=AutoresetMode.SAME_STEP)
-    options: dict[str, Any] = config.options
     with _explained(config):
-        return gymnasium.make_vec(GAMES[config.id].id, count, **options)
+        return gymnasium.make_vec(find_game(config.id).id, count, **_arguments(config))
 
 
 def time_limit(config: EnvConfig) -> int:
     """The env's own limit on an episode's steps, or `LONGEST_GAME` if it has none."""
     with closing(make_env(config)) as env:
         return (env.spec and env.spec.max_episode_steps) or LONGEST_GAME
+
+
+def _arguments(config: EnvConfig) -> dict[str, Any]:
+    return {**find_game(config.id).options, **config.options}
 
 
 @contextmanager

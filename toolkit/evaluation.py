@@ -115,7 +115,7 @@ def evaluate(
 ) -> Evaluation:
     """Score a run, a built-in agent, or any object with SB3's `predict` (which needs `env`).
 
-    :param max_steps: the cap on a game: by default 5,000 pieces of Tetris, or the env's time limit.
+    :param max_steps: the cap on a game: by default the game's own, such as 5,000 pieces of Tetris.
     :param progress: draw a bar on stderr, if that is a terminal.
 
     `load` describes the other arguments.
@@ -135,33 +135,61 @@ def play_games(
 ) -> Evaluation:
     """Play one game a seed. Each counts once, so short games gain no extra weight."""
     cap = max_steps or find_game(player.env.id).evaluation_steps or time_limit(player.env)
-    returns, lengths = np.zeros(len(seeds)), np.zeros(len(seeds), int)
-    ended = np.zeros(len(seeds), bool)
-    finished = 0
-    for games in np.array_split(np.arange(len(seeds)), math.ceil(len(seeds) / GAMES_AT_ONCE)):
-        with closing(make_envs(player.env, len(games))) as envs:
-            observations, info = envs.reset(seed=[seeds[game] for game in games])  # type: ignore[arg-type]
-            playing = np.arange(len(games))
-            for step in range(1, cap + 1):
-                # An env whose game is over runs on, with its first legal action, and is ignored.
-                masks = info.get("action_mask")
-                actions = np.zeros(len(games), int) if masks is None else masks.argmax(axis=1)
-                seen = _select(observations, playing), _select(masks, playing)
-                actions[playing] = act(player.agent, *seen)
-                observations, rewards, terminated, truncated, info = envs.step(actions)
-
-                returns[games[playing]] += rewards[playing]
-                lengths[games[playing]] = step
-                ended[games[playing]] = terminated[playing]
-                playing = playing[~(terminated | truncated)[playing]]
-                report((finished + len(games) - len(playing) * (1 - step / cap)) / len(seeds))
-                if not len(playing):
-                    break
-        finished += len(games)
-    cut = int((~ended).sum())
+    batches = np.array_split(seeds, math.ceil(len(seeds) / GAMES_AT_ONCE))
+    results: list[np.ndarray] = []
+    for batch in batches:
+        results.append(
+            _play_batch(
+                player,
+                batch.tolist(),
+                cap,
+                lambda share: report((len(results) + share) / len(batches)),
+            )
+        )
+    returns, lengths, ended = np.concatenate(results, axis=1)
+    cut = len(seeds) - int(ended.sum())
     return Evaluation(
-        player.env.id, returns.tolist(), lengths.tolist(), cut, cap, player.trained_steps
+        player.env.id,
+        returns.tolist(),
+        lengths.astype(int).tolist(),
+        cut,
+        cap,
+        player.trained_steps,
     )
+
+
+def _play_batch(
+    player: Player, seeds: list[int], cap: int, report: Callable[[float], None]
+) -> np.ndarray:
+    """Three rows: each game's score, its length, and whether it ended by itself."""
+    scores, lengths, ended = results = np.zeros((3, len(seeds)))
+    playing, state = np.arange(len(seeds)), None
+    with closing(make_envs(player.env, len(seeds))) as envs:
+        observations, info = envs.reset(seed=seeds)  # type: ignore[arg-type]
+        for step in range(1, cap + 1):
+            # An env whose game is over runs on, with its first legal action, and is ignored.
+            masks = info.get("action_mask")
+            actions = np.zeros(len(seeds), int) if masks is None else masks.argmax(axis=1)
+            seen = _select(observations, playing), _select(masks, playing)
+            actions[playing], state = act(player.agent, *seen, state)
+            observations, rewards, terminated, truncated, info = envs.step(actions)
+
+            done, final = terminated | truncated, info.get("final_info", {})
+            totals = (
+                np.where(done, final.get("game_score", 0), info["game_score"])
+                if "game_score" in info
+                else scores + rewards
+            )
+            over = done & final.get("game_over", True)
+            scores[playing], lengths[playing] = totals[playing], step
+            ended[playing] = (over & terminated)[playing]
+            going_on = ~over[playing]
+            playing = playing[going_on]
+            state = state and tuple(part[:, going_on] for part in state)  # (layers, games, units)
+            report(1 - len(playing) * (1 - step / cap) / len(seeds))
+            if not len(playing):
+                break
+    return results
 
 
 def _select(batch: Any, which: np.ndarray) -> Any:

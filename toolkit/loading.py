@@ -12,15 +12,15 @@ from gymnasium.spaces import flatdim
 
 from toolkit.agents.interface import Agent
 from toolkit.agents.uniform import RandomAgent
-from toolkit.config.resolve import nested
+from toolkit.config.resolve import env_options
 from toolkit.config.schema import AlgorithmConfig, EnvConfig
 from toolkit.envs import make_env, make_envs
 from toolkit.errors import UsageError, unknown
-from toolkit.registry import GAMES, catalogue, find_game, short_name
+from toolkit.registry import catalogue, find_game, short_name
 from toolkit.runs import Run
 
 if TYPE_CHECKING:
-    from toolkit.deep.dqn import DQN
+    from toolkit.deep.learner import Learner
 
 AgentSource = str | PathLike[str] | Agent
 
@@ -61,7 +61,7 @@ def load_player(
     device: str,
     seed: int,
 ) -> Player:
-    options = _env_options(overrides or {})
+    options = env_options(overrides or {})
     if isinstance(source, Agent):
         if env is None:
             raise UsageError("Name the env that this agent plays, as in env='tetris'.")
@@ -79,7 +79,7 @@ def load_player(
         return Player(model, task, steps)
 
     game, _, kind = name.rpartition(":")
-    if game and (kind == "random" or short_name(game) in GAMES):
+    if game and (kind == "random" or find_game(game).native):
         task = EnvConfig(id=short_name(env or game)).with_options(options)
         return Player(_built_in(name, kind, task, seed), task)
     if game:
@@ -87,7 +87,7 @@ def load_player(
     raise UsageError(f"There is no run folder {name}. `rlcade list` shows the built-in agents.")
 
 
-def build_for(task: EnvConfig, algorithm: AlgorithmConfig, device: str) -> "DQN":
+def build_for(task: EnvConfig, algorithm: AlgorithmConfig, device: str) -> "Learner":
     """An untrained agent whose network fits the task. The global generators are left unseeded."""
     from toolkit.deep.hardware import choose_device
 
@@ -95,7 +95,7 @@ def build_for(task: EnvConfig, algorithm: AlgorithmConfig, device: str) -> "DQN"
         return algorithm.build(envs, choose_device(device), seed=None)
 
 
-def transfer(weights: Mapping[str, Any], model: "DQN", task: EnvConfig) -> None:
+def transfer(weights: Mapping[str, Any], model: "Learner", task: EnvConfig) -> None:
     """Put weights into a network that may have been built for another variant of the env."""
     try:
         model.policy.load_state_dict(weights)
@@ -123,14 +123,3 @@ def _built_in(name: str, kind: str, task: EnvConfig, seed: int) -> Agent:
         if kind == "random":
             return RandomAgent(env.observation_space, flatdim(env.action_space), seed)
         return resolve_name(makers[kind])(env.observation_space)
-
-
-def _env_options(overrides: Mapping[str, Any]) -> dict[str, Any]:
-    sections = nested(overrides)
-    options = sections.pop("env", {})
-    if sections or not isinstance(options, dict) or "id" in options:
-        raise UsageError(
-            "Only the env's arguments can be set for a finished agent, as in env.height=10; "
-            f"got {', '.join(overrides)}."
-        )
-    return options

@@ -14,19 +14,21 @@ from toolkit.runs import Run
 from toolkit.selection import Selector
 
 if TYPE_CHECKING:
-    from toolkit.deep.dqn import DQN
+    from toolkit.deep.learner import Learner
 
 LOG_POINTS = 200  # in a run
 PROGRESS_TAGS = {
     "loss": "train/loss",
     "max_q": "rollout/max_q_mean",
+    "value": "rollout/value_mean",
+    "entropy_loss": "train/entropy_loss",
     "exploration_rate": "rollout/exploration_rate",
     "learning_rate": "train/learning_rate",
 }
 
 
 class RunMonitor(BaseCallback):
-    model: "DQN"
+    model: "Learner"
 
     def __init__(
         self, run: Run, budget: Budget, selector: Selector, display: TrainingDisplay
@@ -51,6 +53,8 @@ class RunMonitor(BaseCallback):
     def _on_step(self) -> bool:
         for env in np.flatnonzero(self.locals["dones"]):
             info = self.locals["infos"][env]
+            if "episode" not in info:  # a lost life, in a game that goes on
+                continue
             self._episodes.append(
                 {
                     "step": self.num_timesteps,

@@ -21,6 +21,12 @@ from toolkit.runs import Run
 
 SUFFIXES = (".png", ".svg", ".pdf")
 BINS = 60
+DIAGNOSTICS = {
+    "max_q": "Mean maximum Q",
+    "value": "Mean value",
+    "entropy_loss": "Negative entropy",
+    "loss": "Loss",
+}
 STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -36,7 +42,7 @@ RunPath = str | PathLike[str]
 
 
 def plot(runs: RunPath | Sequence[RunPath], out: RunPath) -> Path:
-    """Draw the scores, mean maximum Q and loss of one or more runs, as a PNG, SVG or PDF."""
+    """Draw the scores, values and loss of one or more runs, as a PNG, SVG or PDF."""
     path = output_path(out, SUFFIXES)
     opened = [Run(run) for run in ([runs] if isinstance(runs, str | PathLike) else runs)]
     if not opened:
@@ -55,16 +61,19 @@ def figure_of(runs: list[Run]) -> Figure:
     if probes:
         scores[_title("Harder variant", probes)] = partial(_draw_evaluations, prefix="probe_")
     scores[_title("Training games", [c.train_env for c in configs])] = partial(_draw_episodes)
+    logs = [run.table("progress") for run in runs]
     diagnostics = {
-        "Mean maximum Q": partial(_draw_progress, column="max_q"),
-        "Loss": partial(_draw_progress, column="loss"),
+        title: partial(_draw_progress, column=column)
+        for column, title in DIAGNOSTICS.items()
+        if column == "loss" or any(np.isfinite(log[column]).any() for log in logs)
     }
 
     figure = Figure(figsize=(11, 6.6), layout="constrained")
     for row, panels in zip(
         figure.subfigures(2, squeeze=False).flat, [scores, diagnostics], strict=True
     ):
-        for axes, (title, draw) in zip(row.subplots(1, len(panels)), panels.items(), strict=True):
+        grid = row.subplots(1, len(panels), squeeze=False)
+        for axes, (title, draw) in zip(grid.flat, panels.items(), strict=True):
             for index, run in enumerate(runs):
                 draw(axes, run, f"C{index}")
             axes.set(title=title, xlabel="steps", ylabel=score if panels is scores else "")

@@ -1,36 +1,34 @@
 """Filming an agent."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass
-from itertools import repeat
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import gymnasium
 import numpy as np
 
-from toolkit.agents.interface import Agent, act
-from toolkit.envs import make_env, time_limit
-from toolkit.errors import UsageError
+from toolkit.envs import time_limit
 from toolkit.evaluation import PlaySettings
 from toolkit.files import output_path
 from toolkit.loading import AgentSource, load_player
 from toolkit.progress import counting
 from toolkit.registry import find_game
+from toolkit.replays import Replay
 from toolkit.seeds import Purpose, game_seeds
 from toolkit.video import SUFFIXES, write_video
 
 
-@dataclass
+@dataclass(frozen=True)
 class Recording:
     """A video, and the game that it shows."""
 
     path: Path
     env: str
-    score: float = 0.0
-    steps: int = 0
-    truncated: bool = True
+    score: float
+    steps: int
+    truncated: bool
 
     def __str__(self) -> str:
         game = find_game(self.env)
@@ -46,6 +44,7 @@ def record(
     out: str | PathLike[str],
     *,
     max_steps: int | None = None,
+    overlay: bool = False,
     seed: int = 0,
     overrides: Mapping[str, Any] | None = None,
     env: str | None = None,
@@ -55,7 +54,8 @@ def record(
 ) -> Recording:
     """Film one game as an MP4 or a GIF: the first that `evaluate` plays with the same seed.
 
-    :param max_steps: the cap on the game: by default 200 pieces of Tetris, or the env's time limit.
+    :param max_steps: the cap on the game: by default a minute or two of video.
+    :param overlay: show the agent's Q-values or probabilities beside the game.
 
     `evaluate` and `load` describe the other arguments.
     """
@@ -64,35 +64,12 @@ def record(
     player = load_player(agent, overrides, env, latest, device, settings.seed)
     cap = settings.max_steps or find_game(player.env.id).video_steps or time_limit(player.env)
     (game_seed,) = game_seeds(settings.seed, Purpose.EVALUATION, 1)
-    recording = Recording(path, player.env.id)
-    with make_env(player.env, "rgb_array") as game, counting("Recording", progress) as report:
-        if "rgb_array" not in game.metadata.get("render_modes", ()):
-            raise UsageError(f"{player.env.id} cannot be filmed: it has no rgb_array render mode.")
-        fps = game.metadata.get("render_fps") or 30
-        write_video(_frames(player.agent, game, game_seed, cap, fps, recording, report), path, fps)
-    return recording
+    with closing(Replay(player, overlay)) as replay, counting("Recording", progress) as report:
 
+        def frames() -> Iterator[np.ndarray]:
+            for frame in replay.frames(game_seed, cap):
+                report(replay.steps / cap)
+                yield frame
 
-def _frames(
-    agent: Agent,
-    game: gymnasium.Env,
-    seed: int,
-    cap: int,
-    fps: float,
-    recording: Recording,
-    report: Callable[[float], None],
-) -> Iterator[Any]:
-    """Play the game as its frames are taken, and keep its score in `recording`."""
-    animate = getattr(game.unwrapped, "render_move", lambda action: ())
-    observation, info = game.reset(seed=seed)
-    over = False
-    while not over and recording.steps < cap:
-        yield game.render()
-        action = int(np.reshape(act(agent, observation, info.get("action_mask")), ()))
-        yield from animate(action)
-        observation, reward, terminated, truncated, info = game.step(action)
-        recording.score += float(reward)
-        recording.steps += 1
-        recording.truncated, over = not terminated, terminated or truncated
-        report(recording.steps / cap)
-    yield from repeat(game.render(), max(1, round(fps)))  # a second to read the final score
+        write_video(frames(), path, replay.fps)
+    return Recording(path, player.env.id, replay.score, replay.steps, replay.truncated)

@@ -1,16 +1,20 @@
 """The games and algorithms that have short names. A new one is a line here."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 
 @dataclass(frozen=True)
 class Game:
-    """What the toolkit knows of an env. The defaults serve any Gymnasium id."""
+    """What the toolkit knows of an env. Other Gymnasium ids get the defaults."""
 
     id: str
     summary: str = ""
+    native: bool = True  # it has a vector env of its own, with same-step autoreset
+    options: Mapping[str, str] = field(default_factory=dict)  # arguments that the name implies
     algorithm: str = "dqn"
+    preset: str | None = None  # the name of its presets, if not its own
+    played_as: str | None = None  # what a person gets in its place
     obs_type: str | None = None  # the env's default, which is part of a preset's name
     agents: Mapping[str, str] = field(default_factory=dict)  # built in, besides `random`
     score_name: str = "return"
@@ -36,10 +40,43 @@ GAMES = {
         loss_name="top-out",
         evaluation_steps=5_000,
         video_steps=200,
+        played_as="tetris-keys",
+    ),
+    "tetris-keys": Game(
+        "rlcade/TetrisKeys-v0",
+        "Tetris, one action a key press",
+        obs_type="board",
+        score_name="lines",
+        loss_name="top-out",
+        evaluation_steps=20_000,
+        video_steps=600,
+    ),
+    "breakout": Game(
+        "rlcade/Breakout-v0",
+        "Breakout",
+        obs_type="pixels",
+        score_name="points",
+        evaluation_steps=27_000,
+        video_steps=1_000,
+    ),
+    "atari-breakout": Game(
+        "rlcade/Atari-v0",
+        "Atari Breakout; atari-NAME is any ALE game",
+        options={"game": "breakout"},
+        preset="atari",
+        score_name="points",
+        evaluation_steps=27_000,
+        video_steps=2_000,
     ),
 }
 
-ALGORITHMS = {"dqn": "toolkit.config.dqn:DQNConfig"}
+ALGORITHMS = {
+    "dqn": "toolkit.config.dqn:DQNConfig",
+    "a2c": "toolkit.config.actor_critic:A2CConfig",
+    "ppo": "toolkit.config.actor_critic:PPOConfig",
+    "qrdqn": "toolkit.config.dqn:QRDQNConfig",
+    "recurrent-ppo": "toolkit.config.actor_critic:RecurrentPPOConfig",
+}
 
 
 def short_name(env_id: str) -> str:
@@ -49,7 +86,10 @@ def short_name(env_id: str) -> str:
 
 
 def find_game(env_id: str) -> Game:
-    return GAMES.get(short_name(env_id)) or Game(env_id)
+    if env_id.startswith("atari-"):
+        rom = env_id.removeprefix("atari-").replace("-", "_")
+        return replace(GAMES["atari-breakout"], options={"game": rom})
+    return GAMES.get(short_name(env_id)) or Game(env_id, native=False)
 
 
 def catalogue() -> dict[str, list[str]]:

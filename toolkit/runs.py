@@ -24,14 +24,32 @@ if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm
 
 FORMAT = 1
-LIBRARIES = ("rlcade", "stable-baselines3", "gymnasium", "torch", "numpy", "numba")
+LIBRARIES = (
+    "rlcade",
+    "stable-baselines3",
+    "sb3-contrib",
+    "gymnasium",
+    "ale-py",
+    "torch",
+    "numpy",
+    "numba",
+)
 TABLES = {
     "episodes": ("step", "seconds", "return", "length", "truncated"),
     "evaluations": (
         *("step", "seconds", "mean", "stderr", "episodes", "truncated", "best"),
         *("probe_mean", "probe_stderr", "probe_truncated"),
     ),
-    "progress": ("step", "seconds", "loss", "max_q", "exploration_rate", "learning_rate"),
+    "progress": (
+        "step",
+        "seconds",
+        "loss",
+        "max_q",
+        "value",
+        "entropy_loss",
+        "exploration_rate",
+        "learning_rate",
+    ),
 }
 
 

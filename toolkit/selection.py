@@ -10,7 +10,7 @@ from toolkit.runs import Run
 from toolkit.seeds import Purpose, game_seeds
 
 if TYPE_CHECKING:
-    from toolkit.deep.dqn import DQN
+    from toolkit.deep.learner import Learner
 
 SATURATED = 0.8  # of the games reach the cap
 
@@ -32,7 +32,7 @@ class Selector:
     The task's copy is what gets saved, so a saved agent fits `env.*` whatever `train_env.*` was.
     """
 
-    def __init__(self, config: Config, learner: "DQN") -> None:
+    def __init__(self, config: Config, learner: "Learner") -> None:
         self._config, self._learner = config, learner
         self._seeds = game_seeds(config.seed, Purpose.SELECTION, config.eval.episodes)
         self._envs = {"task": config.env}
@@ -68,14 +68,15 @@ class Selector:
         run.append("evaluations", [row])
         return results
 
-    def _build(self, env: EnvConfig) -> "DQN":
+    def _build(self, env: EnvConfig) -> "Learner":
         copy = build_for(env, self._config.algo, self._config.device)
         transfer(self._learner.policy.state_dict(), copy, env)  # a misfit fails before training
         return copy
 
-    def _copy(self, name: str) -> "DQN":
+    def _copy(self, name: str) -> "Learner":
         copy = self._copies[name]
-        copy.set_parameters(self._learner.get_parameters())
+        copy.set_parameters(self._learner.get_parameters())  # type: ignore[arg-type]
         copy.num_timesteps = self._learner.num_timesteps
-        copy.exploration_rate = self._learner.exploration_rate
+        if hasattr(self._learner, "exploration_rate"):
+            copy.exploration_rate = self._learner.exploration_rate  # type: ignore[attr-defined]
         return copy

@@ -16,7 +16,12 @@ from toolkit.errors import UsageError
 
 
 class GymnasiumVecEnv(VecEnv):
-    """Steps all envs in one call, and reports episodes and action masks the way SB3 expects."""
+    """Steps all envs in one call, and reports episodes and action masks the way SB3 expects.
+
+    A reported episode is a whole game with its own score: an env that shapes its rewards gives
+    that as `info["game_score"]`, and one that ends an episode in mid-game says so with
+    `info["game_over"] = False`.
+    """
 
     def __init__(self, envs: VectorEnv) -> None:
         if envs.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
@@ -51,14 +56,14 @@ class GymnasiumVecEnv(VecEnv):
         infos = _per_env(self._info, self.num_envs)
         for index in np.flatnonzero(dones).tolist():
             self.reset_infos[index] = first = infos[index]
-            seconds = time.monotonic() - self._start
-            infos[index] = {
-                "episode": {"r": self._returns[index], "l": self._lengths[index], "t": seconds},
-                **first.pop("final_info", {}),
-                "terminal_observation": first.pop("final_obs"),
-                "TimeLimit.truncated": not terminated[index],
-            }
-            self._returns[index] = self._lengths[index] = 0
+            infos[index] = last = first.pop("final_info", {})
+            last["terminal_observation"] = first.pop("final_obs")
+            last["TimeLimit.truncated"] = not terminated[index]
+            if last.get("game_over", True):
+                score = last.get("game_score", self._returns[index])
+                seconds = time.monotonic() - self._start
+                last.setdefault("episode", {"r": score, "l": self._lengths[index], "t": seconds})
+                self._returns[index] = self._lengths[index] = 0
         return observations, rewards.astype(np.float32), dones, infos
 
     def action_masks(self) -> np.ndarray:
@@ -113,6 +118,8 @@ def _per_env(info: dict[str, Any], count: int) -> list[dict[str, Any]]:
         if not key.startswith("_"):
             values = _per_env(values, count) if isinstance(values, dict) else values
             present = info.get(f"_{key}")
+            if isinstance(values, np.ndarray) and values.ndim == 1:
+                values = values.tolist()
             for index in range(count) if present is None else np.flatnonzero(present).tolist():
                 infos[index][key] = values[index]
     return infos

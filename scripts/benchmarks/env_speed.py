@@ -1,6 +1,6 @@
-"""Env steps a second on one core, under random actions, resets included."""
+"""Env steps a second under random actions, resets included."""
 
-from typing import Any
+from functools import partial
 
 import gymnasium
 import numpy as np
@@ -8,14 +8,15 @@ from gymnasium.spaces import flatdim
 from timing import Comparison, rate
 
 import custom_envs  # noqa: F401
+from toolkit.registry import GAMES, short_name
 
 BATCH = 256
 
 
-def vector_rate(env_id: str, seconds: float, count: int = BATCH, **options: Any) -> float:
-    envs = gymnasium.make_vec(env_id, count, **options)
+def vector_rate(env_id: str, seconds: float) -> float:
+    envs = gymnasium.make_vec(env_id, BATCH)
     envs.reset(seed=0)
-    plan = np.random.default_rng(0).integers(flatdim(envs.single_action_space), size=(200, count))
+    plan = np.random.default_rng(0).integers(flatdim(envs.single_action_space), size=(200, BATCH))
 
     def work() -> int:
         for actions in plan:
@@ -58,14 +59,48 @@ def grouped_tetris_rate(seconds: float) -> float:
     return rate(work, seconds)
 
 
+def jax_tetris_rate(seconds: float) -> float:
+    """Tetris-Gymnasium's JAX env by key press, compiled once and restarted every 50 steps."""
+    import jax
+    from tetris_gymnasium.envs.tetris_fn import batched_reset, batched_step
+    from tetris_gymnasium.functional.core import EnvConfig
+    from tetris_gymnasium.functional.tetrominoes import TETROMINOES
+
+    config = EnvConfig(width=10, height=20, padding=4, queue_size=7)
+    keys = jax.random.split(jax.random.PRNGKey(0), BATCH)
+    _, start, _ = batched_reset(TETROMINOES, keys, config=config, batch_size=BATCH)
+    step = jax.jit(partial(batched_step, TETROMINOES, config=config))
+    plan = list(jax.random.randint(keys[0], (50, BATCH), 0, 7))
+
+    def work() -> int:
+        states = start
+        for actions in plan:
+            states = step(states, actions)[0]
+        jax.block_until_ready(states)
+        return len(plan) * BATCH
+
+    return rate(work, seconds)
+
+
 def compare(seconds: float) -> list[Comparison]:
-    tetris = "rlcade/Tetris-v0"
+    from minatar.gym import BaseEnv
+
+    tetris, keys, breakout = (GAMES[name].id for name in ["tetris", "tetris-keys", "breakout"])
     grouped = "Tetris-Gymnasium, grouped actions", grouped_tetris_rate(seconds)
+    jax = f"Tetris-Gymnasium, JAX, {BATCH} envs", jax_tetris_rate(seconds)
+    minatar = (
+        "MinAtar Breakout",
+        single_rate(BaseEnv("breakout", use_minimal_action_set=True), seconds),
+    )
     lake = "FrozenLake-v1", single_rate(gymnasium.make("FrozenLake-v1"), seconds)
     return [
-        Comparison(
-            f"tetris, all afterstates, {BATCH} envs", vector_rate(tetris, seconds), *grouped
+        Comparison(f"tetris, {BATCH} envs", vector_rate(tetris, seconds), *grouped),
+        Comparison(f"tetris-keys, {BATCH} envs", vector_rate(keys, seconds), *jax),
+        Comparison(f"breakout, {BATCH} envs", vector_rate(breakout, seconds), *minatar),
+        *(
+            Comparison(
+                f"{short_name(env)}, one env", single_rate(gymnasium.make(env), seconds), *lake
+            )
+            for env in [tetris, keys, breakout]
         ),
-        Comparison("tetris, all afterstates, 32 envs", vector_rate(tetris, seconds, 32), *grouped),
-        Comparison("tetris, one env", single_rate(gymnasium.make(tetris), seconds), *lake),
     ]

@@ -10,18 +10,22 @@ from timing import Comparison, rate
 
 import toolkit
 from toolkit.config.schema import EnvConfig
-from toolkit.deep import policies
+from toolkit.deep.extractors import policy_for
 from toolkit.deep.hardware import cpu_threads
 from toolkit.envs import make_envs
 from toolkit.registry import find_game
 
 N_ENVS = 32
-DQN_SETTINGS = {"buffer_size": 20_000, "batch_size": 64, "train_freq": 1, "seed": 0}
-TASKS: list[tuple[str, dict[str, Any], str]] = [
-    ("tetris", {"height": 7}, "AfterstatePolicy"),
-    ("tetris", {"obs_type": "board"}, "CnnPolicy"),
-    ("tetris", {"obs_type": "pixels"}, "CnnPolicy"),
-    ("CartPole-v1", {}, "MlpPolicy"),
+DQN = {"buffer_size": 20_000, "batch_size": 64, "train_freq": 1}
+EXTRAS_OFF = {"DQN": {"double_q": False, "dueling": False}, "A2C": {}}
+TASKS: list[tuple[str, str, dict[str, Any]]] = [
+    ("DQN", "tetris", {"height": 7}),
+    ("DQN", "tetris-keys", {}),
+    ("DQN", "breakout", {}),
+    ("DQN", "CartPole-v1", {}),
+    ("A2C", "tetris-keys", {}),
+    ("A2C", "breakout", {}),
+    ("A2C", "CartPole-v1", {}),
 ]
 
 
@@ -37,14 +41,13 @@ def steps_a_second(model: BaseAlgorithm, seconds: float) -> float:
 
 def compare(seconds: float, device: str) -> list[Comparison]:
     rows = []
-    for name, options, policy in TASKS:
-        settings: dict[str, Any] = DQN_SETTINGS | {"device": device}
+    for algorithm, name, options in TASKS:
+        settings = (DQN if algorithm == "DQN" else {}) | {"device": device, "seed": 0}
         envs = make_envs(EnvConfig(id=name, **options), N_ENVS)
-        ours = toolkit.DQN(policy, envs, double_q=False, dueling=False, **settings)
-        spec = gymnasium.spec(find_game(name).id)
-        dummy = make_vec_env(spec.make, N_ENVS, env_kwargs=options)
-        stock = stable_baselines3.DQN(getattr(policies, policy), dummy, **settings)
+        policy = policy_for(envs.single_observation_space)
+        ours = getattr(toolkit, algorithm)(policy, envs, **EXTRAS_OFF[algorithm], **settings)
+        dummy = make_vec_env(gymnasium.spec(find_game(name).id).make, N_ENVS, env_kwargs=options)
+        stock = getattr(stable_baselines3, algorithm)(ours.policy_class, dummy, **settings)
         speeds = [steps_a_second(model, seconds) for model in (ours, stock)]
-        what = f"DQN, {name} {options.get('obs_type', '')}".strip() + f", {policy}"
-        rows.append(Comparison(what, speeds[0], "stock SB3, DummyVecEnv", speeds[1]))
+        rows.append(Comparison(f"{algorithm}, {name}", speeds[0], "SB3, DummyVecEnv", speeds[1]))
     return rows

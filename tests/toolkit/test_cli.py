@@ -31,7 +31,7 @@ def test_the_main_job_and_the_commands_that_it_suggests(rlcade):
     assert all(word in err for word in ["100%", "2,048 steps", "/s", "lines", "left"])
     assert {"curve.png", "replay.mp4"} <= {path.name for path in Path("my run").iterdir()}
 
-    evaluate, record, _ = (shlex.split(line)[1:] for line in out.split("Next:\n")[1].splitlines())
+    evaluate, record, *_ = (shlex.split(line)[1:] for line in out.split("Next:\n")[1].splitlines())
     result = json.loads(rlcade(shlex.join([*evaluate, "--json", "--max-steps=50"]))[1])
     assert {"mean", "stderr", "episodes", "truncated", "lengths", "trained_steps"} <= set(result)
     assert len(result["returns"]) == 20
@@ -65,6 +65,12 @@ def test_list(rlcade):
         ("evaluate tetris:bcts --set algo.gamma=1", "Only the env's arguments"),
         ("evaluate tetris:bcts --set env.obs_type=pixels", "need env.obs_type=afterstates"),
         ("record tetris:bcts --out a.avi", ".mp4 or .gif"),
+        ("watch tetris:bcts", "no display for a window. To get a video: rlcade record tetris:bcts"),
+        ("play breakout", "no display for a window. To get a video: rlcade record"),
+        ("play CartPole-v1", "no keyboard controls"),
+        ("train atari-pnog", "the nearest is pong"),
+        ("train tetris --algo ppo --set env.obs_type=afterstates", "Set env.obs_type=board"),
+        ("train tetris-keys --set algo.policy_kwargs.cnn=nature", "36×36 or more"),
         ("plot none --out a.png", "not a run folder"),
     ],
 )

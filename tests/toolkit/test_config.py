@@ -18,6 +18,7 @@ def test_flags_override_the_file_which_overrides_the_preset():
 @pytest.mark.parametrize("path", sorted(PRESETS.glob("*/*.yaml")), ids=lambda path: path.name)
 def test_every_preset_is_valid_and_is_found(path):
     env, _, obs_type = path.stem.partition(".")
+    env = {"atari": "atari-pong"}.get(env, env)
     choice = {"algo": path.parent.name} | ({"env.obs_type": obs_type} if obs_type else {})
     assert resolve(env, choice) == resolve(env, choice, yaml_text.read(path))
 

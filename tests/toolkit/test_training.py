@@ -31,10 +31,6 @@ def test_the_defaults_solve_cartpole(tmp_path):
     assert toolkit.evaluate(run, episodes=100).mean >= 475
 
 
-def test_dict_observations_and_offset_actions_are_learned(tmp_path):
-    assert toolkit.evaluate(train("Echo-v0", tmp_path, steps=4000)).mean == 10
-
-
 @pytest.mark.parametrize(
     ("env", "overrides"),
     [

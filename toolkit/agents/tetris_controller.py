@@ -8,12 +8,14 @@ import gymnasium
 import numpy as np
 
 from custom_envs.afterstates import AfterstateSpace
-from toolkit.agents.tetris_features import placement_features
+from custom_envs.tetris.features import WEIGHTS, placement_features
 from toolkit.errors import UsageError
 
 
 class TetrisController:
     """A linear controller. It reads the board and the piece from an afterstate observation."""
+
+    preference_name = "rating"
 
     def __init__(self, space: gymnasium.Space, weights: Sequence[float]) -> None:
         if not isinstance(space, AfterstateSpace):
@@ -28,6 +30,11 @@ class TetrisController:
         deterministic: bool = True,
         action_masks: np.ndarray | None = None,
     ) -> tuple[np.ndarray, Any]:
+        return self.preferences(observation, state, action_masks).argmax(axis=-1), state
+
+    def preferences(
+        self, observation: np.ndarray, state: Any, masks: np.ndarray | None
+    ) -> np.ndarray:
         if observation.shape[-1:] != self._space.shape:
             raise UsageError(
                 f"This controller was loaded for a {self._space.width}×{self._space.height} board "
@@ -38,18 +45,12 @@ class TetrisController:
         features = placement_features(
             parts.board.astype(np.int64), parts.piece.astype(np.int64), legal, self._space.width
         )
-        if action_masks is not None:
-            legal &= np.asarray(action_masks, bool)
+        if masks is not None:
+            legal &= np.asarray(masks, bool)
         scores = np.where(legal, features @ self._weights, -np.inf)
-        return scores.argmax(axis=1).reshape(observation.shape[:-1]), state
+        return scores.reshape(*observation.shape[:-1], -1)
 
 
-# The weights are in the order of `FEATURES`. BCTS is from Thiery and Scherrer (2009). DT-10 is from
-# Gabillon, Ghavamzadeh and Scherrer (2013), quoted second-hand.
-dellacherie = partial(TetrisController, weights=(-1, 1, -1, -1, -4, -1, 0, 0, 0))
-bcts = partial(
-    TetrisController, weights=(-12.63, 6.60, -9.22, -19.77, -13.08, -10.49, -1.61, -24.04, 0)
-)
-dt10 = partial(
-    TetrisController, weights=(-2.18, 2.42, -2.17, -3.31, 0.95, -2.22, -0.81, -9.65, 1.27)
-)
+dellacherie = partial(TetrisController, weights=WEIGHTS["dellacherie"])
+bcts = partial(TetrisController, weights=WEIGHTS["bcts"])
+dt10 = partial(TetrisController, weights=WEIGHTS["dt10"])

@@ -10,6 +10,8 @@ from gymnasium import spaces
 class RandomAgent:
     """Picks uniformly among the legal actions."""
 
+    preference_name = "probability"
+
     def __init__(self, observation_space: gymnasium.Space, actions: int, seed: int) -> None:
         self._observation_space, self._actions = observation_space, actions
         self._generator = np.random.default_rng(seed)
@@ -28,6 +30,10 @@ class RandomAgent:
         if action_masks is not None:
             draws += action_masks
         return draws.argmax(axis=-1), state
+
+    def preferences(self, observation: Any, state: Any, masks: np.ndarray | None) -> np.ndarray:
+        legal = np.ones(self._actions) if masks is None else masks
+        return legal / legal.sum(axis=-1, keepdims=True)
 
 
 def _batch_shape(observation: Any, space: gymnasium.Space) -> tuple[int, ...]:

@@ -1,62 +1,24 @@
-"""DQN's settings. The defaults are the preset for an env that has none of its own."""
+"""The settings of DQN and QR-DQN. The defaults are the preset for an env with none of its own."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
 
-from toolkit.config.schema import AlgorithmConfig, Section
-from toolkit.errors import UsageError
+from toolkit.config.deep import DeepConfig, PositiveShare, Share
 
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
 
-    from toolkit.deep.dqn import DQN
-
-Share = Annotated[float, Field(ge=0, le=1)]
-PositiveShare = Annotated[float, Field(gt=0, le=1)]
+    from toolkit.deep.learner import Learner
 
 
-class CnnConfig(Section):
-    """The size of a CNN. What is left out keeps the network's default."""
-
-    channels: PositiveInt | None = None
-    """Channels of each convolution, in the board and afterstate CNNs."""
-    layers: PositiveInt | None = None
-    """Convolutions, in the board and afterstate CNNs."""
-    features_dim: PositiveInt | None = None
-    """Units of the layer after the convolutions, in the board and Nature CNNs."""
-    mirror: bool | None = None
-    """Train the afterstate CNN on flipped boards too."""
-
-
-class PolicyConfig(Section):
-    net_arch: list[PositiveInt] | None = None
-    """Hidden layers of the head."""
-    activation_fn: Literal["ReLU", "NormReLU", "Tanh", "ELU", "SiLU"] = "NormReLU"
-    """The head's activation. `NormReLU` is layer normalisation, then ReLU."""
-    features_extractor_kwargs: CnnConfig = CnnConfig()
-
-
-class DQNConfig(AlgorithmConfig):
-    name: Literal["dqn"] = "dqn"
-    """The algorithm."""
-    policy: Literal["auto", "MlpPolicy", "CnnPolicy", "MultiInputPolicy", "AfterstatePolicy"] = (
-        "auto"
-    )
-    """The network. `auto` chooses by the observation space."""
-    policy_kwargs: PolicyConfig = PolicyConfig()
-    learning_rate: PositiveFloat = 2e-3
-    """Adam's step size at the start."""
-    learning_rate_decay: Share = 1.0
-    """The share of it that is lost, linearly, by the end. 0 keeps it constant."""
+class ReplayConfig(DeepConfig):
     buffer_size: PositiveInt = 25_000
     """Transitions kept for replay."""
     learning_starts: NonNegativeInt = 1_000
     """Random steps before the first update."""
     batch_size: PositiveInt = 128
     """Transitions in an update."""
-    gamma: Share = 0.99
-    """The discount."""
     n_steps: PositiveInt = 5
     """Steps of real reward in a target. 1 is plain Q-learning."""
     train_freq: PositiveInt = 1
@@ -67,8 +29,18 @@ class DQNConfig(AlgorithmConfig):
     """Transitions between updates of the target network."""
     tau: PositiveShare = 1.0
     """How far the target network moves at each. 1 copies."""
-    max_grad_norm: PositiveFloat = 10.0
-    """Gradients are scaled down to this norm."""
+    exploration_fraction: PositiveShare = 0.2
+    """The share of the budget over which ε or the temperature falls."""
+    exploration_initial_eps: Share = 1.0
+    """ε at the start."""
+    exploration_final_eps: Share = 0.05
+    """ε at the end."""
+
+
+class DQNConfig(ReplayConfig):
+    reads_afterstates: ClassVar[bool] = True
+
+    name: Literal["dqn"] = "dqn"
     double_q: bool = True
     """The online network chooses the target's action."""
     dueling: bool | None = None
@@ -81,12 +53,6 @@ class DQNConfig(AlgorithmConfig):
     """Take the target's maximum over only this many actions, the best when the state was played."""
     exploration: Literal["epsilon-greedy", "softmax"] = "epsilon-greedy"
     """How training picks actions."""
-    exploration_fraction: PositiveShare = 0.2
-    """The share of the budget over which ε or the temperature falls."""
-    exploration_initial_eps: Share = 1.0
-    """ε at the start."""
-    exploration_final_eps: Share = 0.05
-    """ε at the end."""
     softmax_initial_temperature: NonNegativeFloat = 1.0
     """The temperature at the start."""
     softmax_final_temperature: NonNegativeFloat = 0.05
@@ -95,28 +61,30 @@ class DQNConfig(AlgorithmConfig):
     """The envs explore at rates from 0 up to the scheduled one."""
     cuda_graph: bool = True
     """On CUDA, replay the update as a graph."""
+    prioritized_replay: bool = False
+    """Replay transitions with large errors more often."""
+    prioritized_replay_alpha: Share = 0.6
+    """How much errors matter. 0 is uniform."""
+    prioritized_replay_beta0: Share = 0.4
+    """How fully weights undo the bias at the start. It rises to 1."""
 
-    def build(self, envs: "VectorEnv", device: str, seed: int | None) -> "DQN":
-        from stable_baselines3.common.utils import LinearSchedule
-        from torch import nn
-
+    def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
         from toolkit.deep.dqn import DQN
-        from toolkit.deep.networks import NormReLU
-        from toolkit.deep.policies import policy_for
 
-        arguments = self.model_dump(exclude={"name", "learning_rate_decay"})
-        if self.policy == "auto":
-            arguments["policy"] = policy_for(envs.single_observation_space)
-        final_rate = self.learning_rate * (1 - self.learning_rate_decay)
-        arguments["learning_rate"] = LinearSchedule(self.learning_rate, final_rate, 1.0)
-        arguments["policy_kwargs"] = self.policy_kwargs.model_dump(exclude_none=True)
-        activation = getattr(nn, self.policy_kwargs.activation_fn, NormReLU)
-        arguments["policy_kwargs"]["activation_fn"] = activation
-        try:
-            return DQN(env=envs, device=device, seed=seed, **arguments)
-        except TypeError as error:
-            if "unexpected keyword" not in str(error):
-                raise
-            raise UsageError(
-                f"algo.policy_kwargs does not fit {arguments['policy']}: {error}."
-            ) from error
+        return DQN(**arguments)
+
+
+class QRDQNConfig(ReplayConfig):
+    name: Literal["qrdqn"] = "qrdqn"
+    n_quantiles: PositiveInt = 32
+    """Quantiles of each action's return."""
+
+    def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
+        from toolkit.deep.borrowed import QRDQN
+        from toolkit.deep.replay import DeviceReplayBuffer
+
+        arguments["policy_kwargs"]["n_quantiles"] = arguments.pop("n_quantiles")
+        returns = {"n_steps": arguments.pop("n_steps"), "gamma": self.gamma}
+        return QRDQN(
+            **arguments, replay_buffer_class=DeviceReplayBuffer, replay_buffer_kwargs=returns
+        )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from toolkit.config import yaml_text
-from toolkit.config.schema import Config
+from toolkit.config.schema import Config, algorithm_class
 from toolkit.errors import UsageError
 from toolkit.registry import find_game, short_name
 
@@ -23,11 +23,26 @@ def resolve(env: str, *sources: Mapping[str, Any]) -> Config:
         raise UsageError(f"The settings are for {given['env']['id']}, not {env}.")
 
     named = {"env": {"id": env}, "algo": {"name": given["algo"]["name"]}}
+    reads_afterstates = algorithm_class(given["algo"]["name"]).reads_afterstates
+    if find_game(env).obs_type == "afterstates" and not reads_afterstates:
+        named["env"]["obs_type"] = given["env"].setdefault("obs_type", "board")
     values = reduce(merged, [_preset(env, given), *layers, named])
     for parent, key in [(values, "train_env"), (values.get("eval"), "probe_env")]:
         if isinstance(parent, dict) and isinstance(options := parent.get(key) or {}, dict):
             parent[key] = {name: value for name, value in options.items() if value is not None}
     return Config.checked(values)
+
+
+def env_options(overrides: Mapping[str, Any]) -> dict[str, Any]:
+    """The env arguments in `overrides`, which may hold nothing else."""
+    sections = nested(overrides)
+    options = sections.pop("env", {})
+    if sections or not isinstance(options, dict) or "id" in options:
+        raise UsageError(
+            "Only the env's arguments can be set here, as in env.height=10; "
+            f"got {', '.join(overrides)}."
+        )
+    return options
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -66,7 +81,8 @@ def _as_layer(source: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _preset(env: str, given: dict[str, Any]) -> dict[str, Any]:
-    obs_type = given["env"].get("obs_type", find_game(env).obs_type)
+    game = find_game(env)
+    env, obs_type = game.preset or env, given["env"].get("obs_type", game.obs_type)
     presets = {(path.parent.name, path.stem): path for path in PRESETS.glob("*/*.yaml")}
     path = presets.get((str(given["algo"]["name"]), f"{env}.{obs_type}" if obs_type else env))
     return _as_layer(yaml_text.read(path)) if path else {}

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
 from pydantic import (
     BaseModel,
@@ -23,7 +23,7 @@ from toolkit.registry import ALGORITHMS
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
 
-    from toolkit.deep.dqn import DQN
+    from toolkit.deep.learner import Learner
 
 Options = dict[str, JsonValue]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
@@ -79,11 +79,13 @@ class EnvConfig(Section):
 class AlgorithmConfig(Section):
     """An algorithm's settings, which can build its agent."""
 
+    reads_afterstates: ClassVar[bool] = False
+
     name: str
     """The algorithm."""
 
     @abstractmethod
-    def build(self, envs: "VectorEnv", device: str, seed: int | None) -> "DQN": ...
+    def build(self, envs: "VectorEnv", device: str, seed: int | None) -> "Learner": ...
 
 
 class EvalConfig(Section):

@@ -2,28 +2,27 @@
 
 import warnings
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
-import gymnasium
 import numpy as np
 import stable_baselines3
 import torch as th
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
-from stable_baselines3.common.type_aliases import GymEnv
 from stable_baselines3.common.utils import LinearSchedule
-from stable_baselines3.common.vec_env import VecEnv, VecFrameStack, unwrap_vec_wrapper
+from stable_baselines3.common.vec_env import VecFrameStack, unwrap_vec_wrapper
 
-from toolkit.deep import exploration, policies, targets
-from toolkit.deep.graphs import CapturedUpdate, prepare_optimizer, set_learning_rate
-from toolkit.deep.memory import keep_freed_memory
+from toolkit.deep import exploration, targets
+from toolkit.deep import q_policies as policies
+from toolkit.deep.graphs import CapturedUpdate
+from toolkit.deep.priorities import PrioritizedReplayBuffer
 from toolkit.deep.replay import Batch, DeviceReplayBuffer
+from toolkit.deep.updates import TunedLearner
 from toolkit.errors import UsageError, unknown
-from toolkit.vec_env import GymnasiumVecEnv
-from toolkit.wrappers import standardise
 
 
-class DQN(stable_baselines3.DQN):
+class DQN(TunedLearner, stable_baselines3.DQN):
     """DQN for any env with discrete actions. It takes SB3's arguments, and these besides.
 
     :param double_q: let the online network choose the target's action.
@@ -36,15 +35,13 @@ class DQN(stable_baselines3.DQN):
     :param exploration_spread: give the envs rates from 0 up to the scheduled one.
     :param target_shortlist: take the target's maximum over only the actions, this many, that looked
         best when the state was played. It spares an afterstate network most of its work.
+    :param prioritized_replay: replay in proportion to |error| ** `prioritized_replay_alpha`, with
+        weights whose exponent rises from `prioritized_replay_beta0` to 1.
     :param cuda_graph: on CUDA, replay the update as a graph. Turn it off for a network of your own
         whose shapes vary.
 
     The env may also be a Gymnasium vector env with same-step autoreset.
     """
-
-    _updates: dict[int, Callable[[], None]]  # by batch size
-    _loss_sum: th.Tensor
-    _logged_updates: int
 
     policy_aliases: ClassVar[dict[str, type[BasePolicy]]] = {
         "MlpPolicy": policies.MlpPolicy,
@@ -52,6 +49,8 @@ class DQN(stable_baselines3.DQN):
         "MultiInputPolicy": policies.MultiInputPolicy,
         "AfterstatePolicy": policies.AfterstatePolicy,
     }
+    loss_tags = ("train/loss",)
+    preference_name = "Q"
 
     def __init__(
         self,
@@ -65,6 +64,9 @@ class DQN(stable_baselines3.DQN):
         softmax_final_temperature: float = 0.05,
         exploration_spread: bool = False,
         target_shortlist: int | None = None,
+        prioritized_replay: bool = False,
+        prioritized_replay_alpha: float = 0.6,
+        prioritized_replay_beta0: float = 0.4,
         cuda_graph: bool = True,
         _init_setup_model: bool = True,
         **kwargs: Any,
@@ -76,8 +78,9 @@ class DQN(stable_baselines3.DQN):
         self.softmax_initial_temperature = softmax_initial_temperature
         self.softmax_final_temperature = softmax_final_temperature
         self.target_shortlist, self.cuda_graph = target_shortlist, cuda_graph
-        # The share of the budget spent, for schedules that follow the clock and not the steps.
-        self.progress: Callable[[], float] | None = None
+        self.prioritized_replay = prioritized_replay
+        self.prioritized_replay_alpha = prioritized_replay_alpha
+        self.prioritized_replay_beta0 = prioritized_replay_beta0
         if _init_setup_model:
             self._setup_model()
 
@@ -97,72 +100,44 @@ class DQN(stable_baselines3.DQN):
 
     def q_values(self, observation: Any, action_masks: np.ndarray | None = None) -> np.ndarray:
         """Q of every action, for one observation or a batch. Illegal ones are minus infinity."""
-        if self.policy.training:
-            self.policy.set_training_mode(False)
-        tensor, batched = self.policy.obs_to_tensor(observation)
-        masks = None
-        if action_masks is not None:
-            masks = th.tensor(np.atleast_2d(action_masks), dtype=th.bool, device=self.device)
-        with th.no_grad():
-            q = policies.q_values(self.q_net, tensor, masks).cpu().numpy()
-        return q if batched else q[0]
+        return self._evaluate(partial(policies.q_values, self.q_net), observation, action_masks)
+
+    def preferences(self, observation: Any, state: Any, masks: np.ndarray | None) -> np.ndarray:
+        return self.q_values(observation, masks)
 
     def train(self, gradient_steps: int, batch_size: int = 100) -> None:
-        self.policy.set_training_mode(True)
-        if batch_size not in self._updates:
-            self._updates = {batch_size: self._make_update(batch_size)}
-        rate = self.lr_schedule(self._current_progress_remaining)
-        set_learning_rate(self.policy.optimizer, rate)
-        for _ in range(gradient_steps):
-            self._updates[batch_size]()
-        self._n_updates += gradient_steps
-        self.logger.record("train/learning_rate", rate)
+        if isinstance(self.replay_buffer, PrioritizedReplayBuffer):
+            uncorrected = (1 - self.prioritized_replay_beta0) * self._current_progress_remaining
+            self.replay_buffer.beta.fill_(1 - uncorrected)
+        self._run_updates(gradient_steps, batch_size)
 
     def update(self, batch: Batch) -> None:
         """One gradient step. The CPU calls it, and CUDA replays it as a graph."""
         next_q = targets.next_values(batch, self.q_net, self.q_net_target, self.double_q)
         q = policies.q_values_of(self.q_net, batch.observations, batch.actions)
         if self.objective == "survival":
-            loss = targets.survival_loss(q, next_q, batch)
+            losses, errors = targets.survival_errors(q, next_q, batch)
         else:
-            loss = targets.return_loss(q, next_q, batch, targets.LOSSES[self.loss])
+            losses, errors = targets.return_errors(q, next_q, batch, targets.LOSSES[self.loss])
+        if isinstance(self.replay_buffer, PrioritizedReplayBuffer):
+            assert batch.rows is not None and batch.weights is not None
+            self.replay_buffer.update_priorities(batch.rows, errors)
+            losses = losses * batch.weights
+        self._descend(losses.mean())
 
-        self.policy.optimizer.zero_grad()
-        loss.backward()
-        th.nn.utils.clip_grad_norm_(self._online_weights, self.max_grad_norm)
-        self.policy.optimizer.step()
-        self._loss_sum += loss.detach()
+    def _make_update(self, batch_size: int, capture: bool) -> Callable[[], None]:
+        def sample_and_update() -> None:
+            self.update(self._sample(batch_size))
 
-    def record_statistics(self) -> None:
-        """Log the mean loss since the last call. Only this reads it from the device."""
-        if self._n_updates > self._logged_updates:
-            updates = self._n_updates - self._logged_updates
-            self.logger.record("train/loss", self._loss_sum.item() / updates)
-            self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
-            self._loss_sum.zero_()
-            self._logged_updates = self._n_updates
-
-    def dump_logs(self) -> None:
-        self.record_statistics()
-        super().dump_logs()
-
-    def set_parameters(self, *args: Any, **kwargs: Any) -> None:
-        super().set_parameters(*args, **kwargs)
-        self._updates = {}  # a captured graph points at the optimiser's old state
-
-    def _make_update(self, batch_size: int) -> Callable[[], None]:
         buffer = self.replay_buffer
-        is_adam = prepare_optimizer(self.policy.optimizer, self.device)
-        if not (self.cuda_graph and is_adam and self.device.type == "cuda"):
-            return lambda: self.update(self._sample(batch_size))
         on_device = isinstance(buffer, DeviceReplayBuffer) and buffer.storage == self.device
-        return self._capture_update(batch_size, on_device and self._vec_normalize_env is None)
-
-    def _capture_update(self, batch_size: int, with_sampling: bool) -> Callable[[], None]:
-        if with_sampling:
-            return CapturedUpdate(lambda: self.update(self._sample(batch_size)), self.device)
-        captured = CapturedUpdate(self.update, self.device)
-        return lambda: captured(self._sample(batch_size))
+        if capture and on_device and self._vec_normalize_env is None:
+            return CapturedUpdate(sample_and_update, self.device)
+        # Priorities on the host need each update's errors, which a graph cannot send.
+        if capture and not isinstance(buffer, PrioritizedReplayBuffer):
+            captured = CapturedUpdate(self.update, self.device)
+            return lambda: captured(self._sample(batch_size))
+        return sample_and_update
 
     def _sample(self, batch_size: int) -> Batch:
         assert self.replay_buffer is not None
@@ -194,14 +169,6 @@ class DQN(stable_baselines3.DQN):
         strategy = exploration.STRATEGIES[self.exploration]
         return strategy(q, scale * self.exploration_rate, self._generator)
 
-    def _action_masks(self) -> np.ndarray:
-        assert self.env is not None
-        if isinstance(self.env, GymnasiumVecEnv):
-            return self.env.action_masks()
-        if self._env_has_masks:
-            return np.array(self.env.env_method("action_masks"), bool)
-        return np.ones((self.n_envs, self._n_actions), bool)
-
     def _store_transition(
         self,
         replay_buffer: Any,
@@ -232,16 +199,9 @@ class DQN(stable_baselines3.DQN):
         self.exploration_rate = self.exploration_schedule(self._current_progress_remaining)
         self.logger.record("rollout/exploration_rate", self.exploration_rate)
 
-    def _update_current_progress_remaining(self, num_timesteps: int, total_timesteps: int) -> None:
-        spent = self.progress() if self.progress else num_timesteps / total_timesteps
-        self._current_progress_remaining = max(0.0, 1 - spent)  # the last step may overshoot
-
     def _setup_learn(self, *args: Any, **kwargs: Any) -> tuple[int, BaseCallback]:
         total_timesteps, callback = super()._setup_learn(*args, **kwargs)
-        assert self.env is not None
-        self._env_has_masks = self.env.has_attr("action_masks")
-        self._updates = {}
-        self._update_current_progress_remaining(self.num_timesteps, max(total_timesteps, 1))
+        self._update_current_progress_remaining(self.num_timesteps, total_timesteps)
         self.exploration_rate = self.exploration_schedule(self._current_progress_remaining)
         return total_timesteps, callback
 
@@ -251,7 +211,7 @@ class DQN(stable_baselines3.DQN):
         self._configure_buffer()
         with warnings.catch_warnings():
             # Our buffer does honour n_steps, and a target update at every step is a fair choice.
-            if self.replay_buffer_class is DeviceReplayBuffer:
+            if self.replay_buffer_kwargs.get("n_steps") == self.n_steps:
                 warnings.filterwarnings("ignore", "`n_steps=.*` is ignored")
             warnings.filterwarnings("ignore", "The number of environments used is greater")
             super()._setup_model()
@@ -261,14 +221,10 @@ class DQN(stable_baselines3.DQN):
                 self.softmax_final_temperature,
                 self.exploration_fraction,
             )
-        keep_freed_memory()
         self._n_actions = int(self.q_net.action_space.n)
         self._generator = np.random.default_rng(self.seed)
         self._online_weights: list[th.Tensor] = list(self.q_net.parameters())
         self._target_weights: list[th.Tensor] = list(self.q_net_target.parameters())
-        self._updates = {}
-        self._loss_sum = th.zeros((), device=self.device)
-        self._logged_updates = self._n_updates
 
     def _check_options(self) -> None:
         for name, value, known in [
@@ -289,6 +245,13 @@ class DQN(stable_baselines3.DQN):
             self.policy_kwargs["add_rewards"] = self.objective == "return"
 
     def _configure_buffer(self) -> None:
+        if self.prioritized_replay:
+            if self.replay_buffer_class not in (None, PrioritizedReplayBuffer):
+                raise UsageError("prioritized_replay cannot be combined with replay_buffer_class.")
+            self.replay_buffer_class = PrioritizedReplayBuffer
+            self.replay_buffer_kwargs = self.replay_buffer_kwargs | {
+                "alpha": self.prioritized_replay_alpha
+            }
         self.replay_buffer_class = self.replay_buffer_class or DeviceReplayBuffer
         if issubclass(self.replay_buffer_class, DeviceReplayBuffer):
             options = {**self.replay_buffer_kwargs, "n_steps": self.n_steps, "gamma": self.gamma}
@@ -296,14 +259,5 @@ class DQN(stable_baselines3.DQN):
                 options.setdefault("frame_stack", stacker.stacked_obs.n_stack)
             self.replay_buffer_kwargs = options
 
-    @staticmethod
-    def _wrap_env(env: GymEnv, verbose: int = 0, monitor_wrapper: bool = True) -> VecEnv:
-        if isinstance(env, gymnasium.vector.VectorEnv):
-            env = GymnasiumVecEnv(env)
-        elif isinstance(env, gymnasium.Env):
-            env = standardise(env)
-        return stable_baselines3.DQN._wrap_env(env, verbose, monitor_wrapper)
-
     def _excluded_save_params(self) -> list[str]:
-        transient = ["progress", "_updates", "_loss_sum", "_online_weights", "_target_weights"]
-        return [*super()._excluded_save_params(), *transient]
+        return [*super()._excluded_save_params(), "_online_weights", "_target_weights"]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch as th
-from torch.utils._pytree import tree_map
+from torch.utils._pytree import tree_leaves
 
 WARM_UP_CALLS = 3
 
@@ -34,7 +34,11 @@ class CapturedUpdate:
                 with th.cuda.graph(self._graph, stream=self._stream):
                     self._update(*inputs)  # recorded, and not yet run
             else:
-                tree_map(th.Tensor.copy_, self._inputs, inputs)
+                for fixed, fresh in zip(
+                    tree_leaves(self._inputs), tree_leaves(inputs), strict=True
+                ):
+                    if fixed is not None:
+                        fixed.copy_(fresh)
             self._graph.replay()
 
     def _warm_up(self, inputs: tuple[Any, ...]) -> None:
@@ -46,19 +50,25 @@ class CapturedUpdate:
 
 
 def prepare_optimizer(optimizer: th.optim.Optimizer, device: th.device) -> bool:
-    """Switch Adam to its fused step, with all its state on the device. Return whether it is Adam.
+    """Fuse Adam's step, and move state to the device. Return whether a graph can hold the step.
 
     This is done to the live optimiser, not in its arguments, so a model can move between devices.
     """
-    if not isinstance(optimizer, th.optim.Adam) or device.type not in ("cpu", "cuda"):
+    is_adam, on_cuda = isinstance(optimizer, th.optim.Adam), device.type == "cuda"
+    if not (is_adam or isinstance(optimizer, th.optim.RMSprop)) or not (
+        on_cuda or device.type == "cpu"
+    ):
         return False
     for group in optimizer.param_groups:
-        rate = th.tensor(float(group["lr"]), device=device)
-        group.update(lr=rate, fused=True, foreach=False, capturable=device.type == "cuda")
+        rate = float(group["lr"])
+        group.update(
+            lr=th.tensor(rate, device=device) if on_cuda or is_adam else rate, capturable=on_cuda
+        )
+        group.update({"fused": True, "foreach": False} if is_adam else {"foreach": True})
     for state in optimizer.state.values():
         if "step" in state:
             state["step"] = state["step"].to(device)
-    return True
+    return on_cuda
 
 
 def set_learning_rate(optimizer: th.optim.Optimizer, rate: float) -> None:

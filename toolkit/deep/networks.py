@@ -1,7 +1,8 @@
-"""Convolutional networks sized for small boards, which NatureCNN's 8×8 strides would destroy."""
+"""Convolutional networks for boards and small screens, and a deeper one for large screens."""
 
 import torch as th
 from gymnasium import spaces
+from stable_baselines3.common.preprocessing import is_image_space
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from torch import nn
 
@@ -29,25 +30,74 @@ class ResidualStack(nn.Module):
         return cells
 
 
-class BoardCNN(BaseFeaturesExtractor):
-    """Features of a channel-first image of any size, such as a board with one pixel a cell."""
+class ImageCNN(BaseFeaturesExtractor):
+    """A subclass's convolutions, and then one normalised layer of `features_dim` units."""
 
     def __init__(
-        self,
-        observation_space: spaces.Box,
-        channels: int = 16,
-        layers: int = 3,
-        features_dim: int = 128,
+        self, space: spaces.Box, channels: int = 16, layers: int = 2, features_dim: int = 128
     ) -> None:
-        super().__init__(observation_space, features_dim)
-        planes, height, width = observation_space.shape
-        self.convolutions = nn.Sequential(
-            nn.Conv2d(planes, channels, 3, padding=1),
-            nn.ReLU(inplace=True),
-            ResidualStack(channels, layers - 1),
-        )
-        self.linear = nn.Sequential(nn.Linear(channels * height * width, features_dim), nn.ReLU())
+        super().__init__(space, features_dim)
+        # SB3 puts an image's channels first. It leaves alone a board of floats or of 0s and 1s.
+        self.channels_last = not is_image_space(space) and space.shape[2] < space.shape[0]
+        planes = space.shape[2 if self.channels_last else 0]
+        self.convolutions = nn.Sequential(*self.build(planes, channels, layers))
+        with th.no_grad():
+            size = self.convolve(th.zeros(1, *space.shape)).shape[1]
+        self.linear = nn.Sequential(nn.Linear(size, features_dim), NormReLU())
+
+    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
+        raise NotImplementedError
+
+    def convolve(self, images: th.Tensor) -> th.Tensor:
+        images = images.permute(0, 3, 1, 2) if self.channels_last else images
+        cells = self.convolutions(images.contiguous(memory_format=th.channels_last))
+        return self.flatten(cells.permute(0, 2, 3, 1))
+
+    def flatten(self, cells: th.Tensor) -> th.Tensor:
+        """(batch, rows, columns, channels) to (batch, features)."""
+        return cells.flatten(1)
 
     def forward(self, images: th.Tensor) -> th.Tensor:
-        cells = self.convolutions(images.contiguous(memory_format=th.channels_last))
-        return self.linear(cells.permute(0, 2, 3, 1).flatten(1))
+        return self.linear(self.convolve(images))
+
+
+class BoardCNN(ImageCNN):
+    """3×3 convolutions with no stride, for a board with one pixel a cell."""
+
+    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
+        first = nn.Conv2d(planes, channels, 3, padding=1)
+        return [first, nn.ReLU(inplace=True), ResidualStack(channels, layers - 1)]
+
+
+class ColumnCNN(BoardCNN):
+    """`BoardCNN` summed down each column, so that a shape means the same at every height."""
+
+    def flatten(self, cells: th.Tensor) -> th.Tensor:
+        return cells.sum(dim=1).flatten(1)
+
+
+class ScreenCNN(ImageCNN):
+    """Two strided convolutions for a screen of about 40×40, and plain ones after those."""
+
+    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
+        return [
+            *(nn.Conv2d(planes, channels, 6, stride=3), nn.ReLU(inplace=True)),
+            *(nn.Conv2d(channels, 2 * channels, 3, stride=2), nn.ReLU(inplace=True)),
+            ResidualStack(2 * channels, max(layers - 2, 0)),
+        ]
+
+    def forward(self, images: th.Tensor) -> th.Tensor:
+        # Such a screen is nearly all black. Unamplified, a one-pixel ball drowns in the biases.
+        return super().forward(8 * images)
+
+
+class ResidualCNN(ImageCNN):
+    """Three stages, each of which halves the image and has `layers` convolutions, as in IMPALA."""
+
+    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
+        modules: list[nn.Module] = []
+        for width in [channels, 2 * channels, 2 * channels]:
+            modules += [nn.Conv2d(planes, width, 3, padding=1), nn.MaxPool2d(3, 2, padding=1)]
+            modules += [nn.ReLU(), ResidualStack(width, layers - 1)]
+            planes = width
+        return modules

@@ -4,18 +4,13 @@ from typing import Any
 
 import torch as th
 from gymnasium import spaces
-from stable_baselines3.common.preprocessing import is_image_space
-from stable_baselines3.common.torch_layers import CombinedExtractor, NatureCNN, create_mlp
+from stable_baselines3.common.torch_layers import create_mlp
 from stable_baselines3.common.type_aliases import PyTorchObs
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import nn
 
-from custom_envs.afterstates import AfterstateSpace
-from toolkit.deep.afterstates import AfterstateCNN, AfterstateQNetwork
-from toolkit.deep.networks import BoardCNN
-from toolkit.errors import UsageError
-
-SMALLEST_FOR_NATURE_CNN = 36
+from toolkit.deep.afterstates import AfterstateQNetwork
+from toolkit.deep.extractors import network_defaults
 
 
 class DuelingQNetwork(QNetwork):
@@ -35,14 +30,14 @@ class DuelingQNetwork(QNetwork):
 class MlpPolicy(DQNPolicy):
     """SB3's policy with an optional dueling head. Without it, the weights are the same as SB3's."""
 
+    kind = "MlpPolicy"
+
     def __init__(
         self, observation_space: spaces.Space, *args: Any, dueling: bool = False, **kwargs: Any
     ) -> None:
         self.dueling = dueling
-        super().__init__(observation_space, *args, **self.defaults(observation_space) | kwargs)
-
-    def defaults(self, observation_space: spaces.Space) -> dict[str, Any]:
-        return {}
+        defaults = network_defaults(self.kind, observation_space)
+        super().__init__(observation_space, *args, **defaults | kwargs)
 
     def make_q_net(self) -> QNetwork:
         network = DuelingQNetwork if self.dueling else QNetwork
@@ -55,24 +50,13 @@ class MlpPolicy(DQNPolicy):
 class CnnPolicy(MlpPolicy):
     """NatureCNN for a screen, and `BoardCNN` for an image too small for it."""
 
-    def defaults(self, observation_space: spaces.Space) -> dict[str, Any]:
-        shape = observation_space.shape or ()
-        if len(shape) != 3:
-            raise UsageError(
-                f"CnnPolicy needs images, and the observations are {observation_space}"
-            )
-        if min(shape[1:]) >= SMALLEST_FOR_NATURE_CNN:
-            return {"features_extractor_class": NatureCNN}
-        return {"features_extractor_class": BoardCNN, "net_arch": []}
+    kind = "CnnPolicy"
 
 
 class MultiInputPolicy(MlpPolicy):
     """For Dict observations."""
 
-    def defaults(self, observation_space: spaces.Space) -> dict[str, Any]:
-        if not isinstance(observation_space, spaces.Dict):
-            raise UsageError("MultiInputPolicy needs Dict observations.")
-        return {"features_extractor_class": CombinedExtractor}
+    kind = "MultiInputPolicy"
 
 
 class AfterstatePolicy(DQNPolicy):
@@ -81,10 +65,8 @@ class AfterstatePolicy(DQNPolicy):
     def __init__(
         self, observation_space: spaces.Space, *args: Any, add_rewards: bool = True, **kwargs: Any
     ) -> None:
-        if not isinstance(observation_space, AfterstateSpace):
-            raise UsageError("AfterstatePolicy needs an env with obs_type=afterstates.")
         self.add_rewards = add_rewards
-        defaults: dict[str, Any] = {"features_extractor_class": AfterstateCNN, "net_arch": [32]}
+        defaults = network_defaults("AfterstatePolicy", observation_space)
         super().__init__(observation_space, *args, **defaults | kwargs)
 
     def make_q_net(self) -> AfterstateQNetwork:  # type: ignore[override]
@@ -93,15 +75,6 @@ class AfterstatePolicy(DQNPolicy):
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         return super()._get_constructor_parameters() | {"add_rewards": self.add_rewards}
-
-
-def policy_for(space: spaces.Space) -> str:
-    """The name of the policy that suits an observation space."""
-    if isinstance(space, AfterstateSpace):
-        return "AfterstatePolicy"
-    if isinstance(space, spaces.Dict):
-        return "MultiInputPolicy"
-    return "CnnPolicy" if is_image_space(space) else "MlpPolicy"
 
 
 def q_values(network: nn.Module, observations: PyTorchObs, masks: th.Tensor | None) -> th.Tensor:

@@ -7,7 +7,7 @@ import torch as th
 from gymnasium import spaces
 from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.vec_env import VecNormalize
-from torch.utils._pytree import tree_map
+from torch.utils._pytree import tree_map, tree_map_only
 
 from toolkit.deep.frames import FrameRing, upload
 
@@ -15,7 +15,7 @@ SHARE_OF_FREE_MEMORY = 0.8  # the rest is for the networks and their activations
 
 
 class Batch(NamedTuple):
-    """SB3's `ReplayBufferSamples`, and the legal actions of the next observations."""
+    """SB3's `ReplayBufferSamples`, the next legal actions, and what priorities need."""
 
     observations: Any
     actions: th.Tensor
@@ -24,6 +24,8 @@ class Batch(NamedTuple):
     rewards: th.Tensor
     discounts: th.Tensor
     next_masks: th.Tensor
+    rows: th.Tensor | None = None  # in the buffer
+    weights: th.Tensor | None = None  # of each transition's loss
 
     @classmethod
     def of(cls, samples: Any, gamma: float, actions: int) -> "Batch":
@@ -46,7 +48,8 @@ class DeviceReplayBuffer(ReplayBuffer):
     It stays on the host if the device has too little room. Each frame is stored once; an episode
     that a time limit cuts needs one more, which pushes out the oldest step a little early.
 
-    :param frame_stack: how many frames an observation stacks along its first axis.
+    :param frame_stack: how many frames an observation stacks along its first axis. Our games'
+        spaces say so themselves.
     :param optimize_memory_usage: accepted for SB3's sake. Memory is always optimised.
     """
 
@@ -61,7 +64,7 @@ class DeviceReplayBuffer(ReplayBuffer):
         handle_timeout_termination: bool = True,
         n_steps: int = 1,
         gamma: float = 0.99,
-        frame_stack: int = 1,
+        frame_stack: int | None = None,
     ) -> None:
         steps = max(buffer_size // n_envs, 1)
         # Not ReplayBuffer's constructor, which allocates every observation twice.
@@ -69,6 +72,7 @@ class DeviceReplayBuffer(ReplayBuffer):
         self.handle_timeout_termination = handle_timeout_termination
         self.n_steps, self.gamma = n_steps, gamma
 
+        frame_stack = frame_stack or getattr(observation_space, "frames", None) or 1
         parts = self._parts(observation_space)
         self._rings = {
             key: FrameRing(space, steps, n_envs, frame_stack, self.device)
@@ -93,7 +97,8 @@ class DeviceReplayBuffer(ReplayBuffer):
         self._ahead = th.arange(n_steps, device=self.storage)
 
         self._oldest_frames = {key: np.zeros(steps, np.int64) for key in parts}
-        self.reset()
+        self._held = 0
+        self._running = np.zeros(n_envs, bool)
 
     @property
     def frame_bytes(self) -> int:
@@ -101,8 +106,7 @@ class DeviceReplayBuffer(ReplayBuffer):
 
     def reset(self) -> None:
         super().reset()
-        self._held = 0
-        self._running = np.zeros(self.n_envs, bool)
+        self._held, self._running[:] = 0, False
 
     def size(self) -> int:
         """The vector steps held."""
@@ -150,11 +154,14 @@ class DeviceReplayBuffer(ReplayBuffer):
         )
 
     def sample(self, batch_size: int, env: VecNormalize | None = None) -> Batch:  # type: ignore[override]
-        draws = th.randint(2**62, (batch_size,), device=self.storage)
-        batch = self.gather(self._first_row + draws % self._rows, env)
+        batch = self.draw(batch_size, env)
         if self.storage == self.device:
             return batch
-        return tree_map(lambda part: part.to(self.device, non_blocking=True), batch)
+        return tree_map_only(th.Tensor, lambda part: part.to(self.device, non_blocking=True), batch)
+
+    def draw(self, batch_size: int, env: VecNormalize | None) -> Batch:
+        draws = th.randint(2**62, (batch_size,), device=self.storage)
+        return self.gather(self._first_row + draws % self._rows, env)
 
     def gather(self, rows: th.Tensor, env: VecNormalize | None = None) -> Batch:
         """The n-step transitions that start at `rows`. They stop with the episode or the data."""
@@ -179,6 +186,7 @@ class DeviceReplayBuffer(ReplayBuffer):
             rewards=rewards,
             discounts=discounts,
             next_masks=next_masks,
+            rows=first,
         )
 
     def _read(

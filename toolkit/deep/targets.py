@@ -5,10 +5,10 @@ from collections.abc import Callable
 import torch as th
 import torch.nn.functional as F  # noqa: N812
 
-from toolkit.deep.policies import q_values, q_values_of
+from toolkit.deep.q_policies import q_values, q_values_of
 from toolkit.deep.replay import Batch
 
-Loss = Callable[[th.Tensor, th.Tensor], th.Tensor]
+Loss = Callable[..., th.Tensor]
 LOSSES: dict[str, Loss] = {"huber": F.smooth_l1_loss, "squared": F.mse_loss}
 OBJECTIVES = ("return", "survival")
 
@@ -28,17 +28,21 @@ def next_values(
     return q_values(target, batch.next_observations, batch.next_masks).amax(1, keepdim=True)
 
 
-def return_loss(q: th.Tensor, next_q: th.Tensor, batch: Batch, loss: Loss) -> th.Tensor:
-    """Q is the discounted return: Q(s, a) ← r + γ Q(s', a')."""
-    return loss(q, batch.rewards + batch.discounts * next_q.masked_fill(batch.dones > 0, 0))
+def return_errors(
+    q: th.Tensor, next_q: th.Tensor, batch: Batch, loss: Loss
+) -> tuple[th.Tensor, th.Tensor]:
+    """Each transition's loss and error. Q is the discounted return: Q(s, a) ← r + γ Q(s', a')."""
+    target = batch.rewards + batch.discounts * next_q.masked_fill(batch.dones > 0, 0)
+    return loss(q, target, reduction="none"), target - q.detach()
 
 
-def survival_loss(q: th.Tensor, next_q: th.Tensor, batch: Batch) -> th.Tensor:
-    """Q is the log-odds of surviving, and rewards play no part.
+def survival_errors(q: th.Tensor, next_q: th.Tensor, batch: Batch) -> tuple[th.Tensor, th.Tensor]:
+    """The same, where Q is the log-odds of surviving and rewards play no part.
 
     The risk sigmoid(-Q) is the discounted chance of termination: risk(s, a) ← γ if the episode
     ends, and γ risk(s', a') if not. Log-odds keep apart risks of 0.1% and 0.01%, which decide a
     long game and which a return would drown in the noise of its rewards.
     """
-    next_risk = th.sigmoid(-next_q).masked_fill(batch.dones > 0, 1)
-    return F.binary_cross_entropy_with_logits(-q, batch.discounts * next_risk)
+    risk = batch.discounts * th.sigmoid(-next_q).masked_fill(batch.dones > 0, 1)
+    losses = F.binary_cross_entropy_with_logits(-q, risk, reduction="none")
+    return losses, risk - th.sigmoid(-q.detach())

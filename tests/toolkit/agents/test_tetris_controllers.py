@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import toolkit
+from custom_envs.tetris.features import placement_features
 from tests import slow_tetris as slow
-from toolkit.agents.tetris_features import placement_features
 
 
 def features_of(board, piece):

@@ -65,6 +65,7 @@ def test_with_the_extras_off_an_update_equals_stock_sb3s(policy, env_id, options
     [
         {"double_q": False, "dueling": False},
         {"n_steps": 3, "loss": "squared"},
+        {"prioritized_replay": True},
         {"exploration": "softmax", "exploration_spread": True},
         {"target_shortlist": 1, "exploration_final_eps": 0.3},
     ],

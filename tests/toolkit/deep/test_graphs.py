@@ -12,7 +12,7 @@ from torch.utils._pytree import tree_leaves
 import toolkit
 from tests import toy_envs  # noqa: F401
 from toolkit.config.schema import EnvConfig
-from toolkit.deep import replay
+from toolkit.deep import replay, updates
 from toolkit.deep.graphs import CapturedUpdate, prepare_optimizer
 from toolkit.envs import make_envs
 
@@ -43,6 +43,14 @@ class TapeGraph(TorchDispatchMode):
                     old.copy_(new)
 
 
+class HostBuffer(replay.DeviceReplayBuffer):
+    """As if it did not fit on the device, so that its batches are copied into the graph."""
+
+    def __init__(self, *args, **kwargs):
+        super().__init__(*args, **kwargs)
+        self.storage = th.device("cpu:0")  # the same memory, under a name that compares unequal
+
+
 def learner(env_id, policy, device="cpu", extras=(), **options):
     envs = make_envs(EnvConfig(id=env_id, **options), 4)
     arguments = {"learning_rate": lambda remaining: 1e-2 * remaining, "n_steps": 3, "train_freq": 1}
@@ -50,13 +58,24 @@ def learner(env_id, policy, device="cpu", extras=(), **options):
     return toolkit.DQN(policy, envs, device=device, seed=0, **arguments | dict(extras))
 
 
-@pytest.mark.parametrize("samples_in_graph", [True, False])
-@pytest.mark.parametrize("objective", ["return", "survival"])
-def test_replaying_a_recorded_update_trains_the_same_weights(
-    monkeypatch, samples_in_graph, objective
-):
-    extras = {"objective": objective}
-    expected = learner("Doors-v0", "MlpPolicy", extras=extras).learn(400).policy.state_dict()
+def actor_critic(env_id, policy, device="cpu", extras=(), **options):
+    envs = make_envs(EnvConfig(id=env_id, **options), 4)
+    rate = {"learning_rate": lambda remaining: 1e-2 * remaining, "normalize_advantage": True}
+    return toolkit.A2C(policy, envs, device=device, seed=0, **rate | dict(extras))
+
+
+@pytest.mark.parametrize(
+    ("make", "extras"),
+    [
+        (learner, {}),
+        (learner, {"objective": "survival"}),
+        (learner, {"prioritized_replay": True}),
+        (learner, {"replay_buffer_class": HostBuffer}),
+        (actor_critic, {"use_rms_prop": False}),
+    ],
+)
+def test_replaying_a_recorded_update_trains_the_same_weights(monkeypatch, make, extras):
+    expected = make("Doors-v0", "MlpPolicy", extras=extras).learn(400).policy.state_dict()
 
     graph = TapeGraph()
     monkeypatch.setattr(th.cuda, "CUDAGraph", lambda: graph)
@@ -65,14 +84,8 @@ def test_replaying_a_recorded_update_trains_the_same_weights(
         monkeypatch.setattr(th.cuda, name, nullcontext)
     for name in ["Stream", "current_stream"]:
         monkeypatch.setattr(th.cuda, name, MagicMock())
-    model = learner("Doors-v0", "MlpPolicy", extras=extras)
-
-    def make_update(batch_size):
-        prepare_optimizer(model.policy.optimizer, model.device)
-        return model._capture_update(batch_size, samples_in_graph)
-
-    model._make_update = make_update
-    model.learn(400)
+    monkeypatch.setattr(updates, "prepare_optimizer", lambda *args: not prepare_optimizer(*args))
+    model = make("Doors-v0", "MlpPolicy", extras=extras).learn(400)
     assert graph.replays == model._n_updates - 3
     th.testing.assert_close(model.policy.state_dict(), expected, atol=0, rtol=0)
 
@@ -88,6 +101,28 @@ def test_off_the_cpu_an_update_needs_no_values(policy, obs_type, extras):
     model.policy.optimizer = th.optim.SGD(model.q_net.parameters())
     model.update(model.replay_buffer.sample(8))
     assert all(weight.grad.is_meta for weight in model.q_net.parameters())
+
+
+@pytest.mark.parametrize(
+    ("policy", "env_id"), [("AfterstatePolicy", "tetris"), ("CnnPolicy", "breakout")]
+)
+def test_off_the_cpu_an_a2c_update_needs_no_values(policy, env_id):
+    model = actor_critic(env_id, policy, "meta")
+    model.policy.optimizer = th.optim.SGD(model.policy.parameters())
+    model.update(model.rollout.experience(0.9, 0.9))
+    assert all(weight.grad.is_meta for weight in model.policy.parameters())
+
+
+@pytest.mark.skipif(not th.cuda.is_available(), reason="needs a CUDA GPU")
+@pytest.mark.parametrize("use_rms_prop", [True, False])
+def test_the_captured_a2c_update_learns_on_a_gpu(use_rms_prop):
+    extras = {"gamma": 0, "use_rms_prop": use_rms_prop}
+    model, doors = (
+        actor_critic("Doors-v0", "MlpPolicy", "cuda", extras).learn(4000),
+        np.arange(4) < 2,
+    )
+    assert isinstance(model._updates[20], CapturedUpdate)
+    assert model.predict(doors, action_masks=doors)[0] == 1
 
 
 @pytest.mark.skipif(not th.cuda.is_available(), reason="needs a CUDA GPU")

@@ -34,11 +34,13 @@ def test_the_next_value_ignores_masked_actions(double_q, expected):
 )
 def test_return_losses(name, expected):
     q = th.tensor([[1 + 0.5 * math.log(3) + 3], [2 - 0.5]])
-    assert targets.return_loss(q, NEXT_Q, BATCH, targets.LOSSES[name]) == pytest.approx(expected)
+    assert targets.return_errors(q, NEXT_Q, BATCH, targets.LOSSES[name])[0].mean() == pytest.approx(
+        expected
+    )
 
 
 def test_the_survival_loss_is_least_at_the_discounted_risk():
     risks = th.tensor([[0.5 * 0.25], [0.5]])  # odds of 3 to 1 are a risk of a quarter
     q = th.logit(1 - risks).requires_grad_()
-    targets.survival_loss(q, NEXT_Q, BATCH).backward()
+    targets.survival_errors(q, NEXT_Q, BATCH)[0].mean().backward()
     assert q.grad.abs().max() < 1e-7

@@ -1,0 +1,83 @@
+"""The settings of A2C and the PPOs. The defaults are the preset for an env with none of its own."""
+
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from toolkit.config.deep import DeepConfig, Share
+
+if TYPE_CHECKING:
+    from gymnasium.vector import VectorEnv
+
+    from toolkit.deep.learner import Learner
+
+
+class ActorCriticConfig(DeepConfig):
+    n_steps: PositiveInt = 16
+    """Steps of each env in a rollout."""
+    gae_lambda: Share = 0.95
+    """From 0, the one-step advantage, to 1, the whole rollout's."""
+    ent_coef: NonNegativeFloat = 0.01
+    """The weight of the entropy bonus."""
+    vf_coef: NonNegativeFloat = 0.5
+    """The weight of the critic's loss."""
+    normalize_advantage: bool = True
+    """Scale each batch's advantages to mean 0 and deviation 1."""
+
+
+class A2CConfig(ActorCriticConfig):
+    reads_afterstates: ClassVar[bool] = True
+
+    name: Literal["a2c"] = "a2c"
+    use_rms_prop: bool = False
+    """RMSprop, as in the paper, in place of Adam."""
+    rms_prop_eps: PositiveFloat = 1e-5
+    """RMSprop's ε."""
+    cuda_graph: bool = True
+    """On CUDA, replay the update as a graph."""
+
+    def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
+        from toolkit.deep.a2c import A2C
+
+        return A2C(**arguments)
+
+
+class ClippedConfig(ActorCriticConfig):
+    """What the PPOs share."""
+
+    learning_rate: PositiveFloat = 1e-3
+    n_steps: Annotated[int, Field(ge=2)] = 64
+    batch_size: Annotated[int, Field(ge=2)] = 256
+    """Transitions in an update."""
+    n_epochs: PositiveInt = 4
+    """Passes over each rollout."""
+    clip_range: PositiveFloat = 0.2
+    """How far a probability's ratio may move before it stops counting."""
+
+    def fitted(self, envs: "VectorEnv", arguments: dict[str, Any]) -> dict[str, Any]:
+        """A batch is at most a rollout, which is short in the one-env copies that only play."""
+        return arguments | {"batch_size": min(self.batch_size, self.n_steps * envs.num_envs)}
+
+
+class PPOConfig(ClippedConfig):
+    name: Literal["ppo"] = "ppo"
+
+    def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
+        from toolkit.deep.borrowed import PPO, MaskablePPO
+
+        return (MaskablePPO if "action_mask" in envs.reset()[1] else PPO)(
+            **self.fitted(envs, arguments)
+        )
+
+
+class RecurrentPPOConfig(ClippedConfig):
+    name: Literal["recurrent-ppo"] = "recurrent-ppo"
+    lstm_hidden_size: PositiveInt = 64
+    """Units of the LSTM."""
+
+    def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
+        from toolkit.deep.borrowed import RecurrentPPO
+
+        arguments["policy"] = arguments["policy"].replace("Policy", "LstmPolicy")
+        arguments["policy_kwargs"]["lstm_hidden_size"] = arguments.pop("lstm_hidden_size")
+        return RecurrentPPO(**self.fitted(envs, arguments))

@@ -1,0 +1,80 @@
+"""The gradient step that DQN and A2C share."""
+
+from collections.abc import Callable
+from typing import Any
+
+import torch as th
+
+from toolkit.deep.graphs import prepare_optimizer, set_learning_rate
+from toolkit.deep.learner import Learner
+
+
+class TunedLearner(Learner):
+    """A learner whose update reads nothing from the device, and on CUDA is replayed as a graph."""
+
+    max_grad_norm: float
+    cuda_graph: bool
+    loss_tags: tuple[str, ...]  # where `_descend` logs its figures
+    _updates: dict[int, Callable[[], None]]  # by batch size
+    _loss_sums: th.Tensor
+    _logged_updates: int
+
+    def record_statistics(self) -> None:
+        if updates := self._n_updates - self._logged_updates:
+            for tag, total in zip(self.loss_tags, self._loss_sums.tolist(), strict=True):
+                self.logger.record(tag, total / updates)
+            self.logger.record("train/n_updates", self._n_updates, exclude="tensorboard")
+            self._loss_sums.zero_()
+            self._logged_updates = self._n_updates
+
+    def dump_logs(self, *args: Any) -> None:
+        self.record_statistics()
+        super().dump_logs(*args)
+
+    def set_parameters(self, *args: Any, **kwargs: Any) -> None:
+        super().set_parameters(*args, **kwargs)
+        self._updates = {}  # a captured graph points at the optimiser's old state
+
+    def _make_update(self, batch_size: int, capture: bool) -> Callable[[], None]:
+        """A function that draws a batch and learns from it."""
+        raise NotImplementedError
+
+    def _run_updates(self, count: int, batch_size: int) -> None:
+        if not self.policy.training:
+            self.policy.set_training_mode(True)
+        if batch_size not in self._updates:
+            capturable = prepare_optimizer(self.policy.optimizer, self.device)
+            self._updates = {
+                batch_size: self._make_update(batch_size, self.cuda_graph and capturable)
+            }
+        rate = self.lr_schedule(self._current_progress_remaining)
+        set_learning_rate(self.policy.optimizer, rate)
+        for _ in range(count):
+            self._updates[batch_size]()
+        self._n_updates += count
+        self.logger.record("train/learning_rate", rate)
+
+    def _descend(self, loss: th.Tensor, *figures: th.Tensor) -> None:
+        """Take a clipped gradient step, and add the loss and other figures to the running sums."""
+        weights = [
+            weight for group in self.policy.optimizer.param_groups for weight in group["params"]
+        ]
+        for weight in weights:
+            weight.grad = None
+        loss.backward()
+        th.nn.utils.clip_grad_norm_(weights, self.max_grad_norm)
+        self.policy.optimizer.step()
+        self._loss_sums += th.stack([loss, *figures]).detach()
+
+    def _setup_model(self) -> None:
+        super()._setup_model()
+        self._updates = {}
+        self._loss_sums = th.zeros(len(self.loss_tags), device=self.device)
+        self._logged_updates = self._n_updates
+
+    def _setup_learn(self, *args: Any, **kwargs: Any) -> Any:
+        self._updates = {}  # the env or the buffer may have been replaced
+        return super()._setup_learn(*args, **kwargs)
+
+    def _excluded_save_params(self) -> list[str]:
+        return [*super()._excluded_save_params(), "_updates", "_loss_sums"]

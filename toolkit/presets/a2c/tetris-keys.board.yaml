@@ -1,0 +1,17 @@
+minutes: 10
+n_envs: 64
+# Random keys almost never clear a line, so training pays for keys that lead to good placements.
+# The teacher sets the reward only: the network sees nothing but the image.
+train_env:
+  reward: teacher
+algo:
+  policy_kwargs:
+    cnn: columns
+    net_arch: [128]
+    features_extractor_kwargs: {features_dim: 256}
+  gamma: 0.5
+  n_steps: 4
+  ent_coef: 0.05
+  max_grad_norm: 0.5
+eval:
+  max_steps: 3000

@@ -1,0 +1,68 @@
+"""One game of an agent, as the frames that `record` saves and `watch` shows."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+
+from toolkit.agents.interface import act
+from toolkit.envs import make_env
+from toolkit.errors import UsageError
+from toolkit.loading import Player
+
+
+class Replay:
+    """The game is played as its frames are taken. `score`, `steps` and `truncated` follow it."""
+
+    def __init__(self, player: Player, overlay: bool) -> None:
+        self._agent, self._overlay = player.agent, overlay
+        if overlay and not hasattr(player.agent, "preferences"):
+            raise UsageError("This agent has no Q-values or probabilities to overlay.")
+        with closing(make_env(player.env)) as env:
+            if "rgb_array" not in env.metadata.get("render_modes", ()):
+                raise UsageError(
+                    f"{player.env.id} cannot be shown: it has no rgb_array render mode."
+                )
+        self._env = make_env(player.env, "rgb_array")
+        self.fps = self._env.metadata.get("render_fps") or 30
+        self.score, self.steps, self.truncated = 0.0, 0, True
+
+    def frames(self, seed: int, max_steps: float) -> Iterator[np.ndarray]:
+        env = self._env
+        animate = getattr(env.unwrapped, "render_move", lambda action: ())
+        observation, info = env.reset(seed=seed)
+        self.score, self.steps = 0.0, 0
+        over, state = False, None
+        while not over and self.steps < max_steps:
+            masks = info.get("action_mask")
+            choice, next_state = act(self._agent, observation, masks, state)
+            action = int(np.reshape(choice, ()))
+            compose = self._composer(observation, state, masks, action)
+            yield compose(env.render())
+            yield from map(compose, animate(action))
+
+            observation, reward, terminated, truncated, info = env.step(action)
+            self.score = float(info.get("game_score", self.score + float(reward)))
+            self.steps, state = self.steps + 1, next_state
+            over = (terminated or truncated) and info.get("game_over", True)
+            self.truncated = not (over and terminated)
+        yield from repeat(
+            compose(env.render()), max(1, round(self.fps))
+        )  # a second to read the score
+
+    def close(self) -> None:
+        self._env.close()
+
+    def _composer(self, observation: Any, state: Any, masks: np.ndarray | None, action: int) -> Any:
+        if not self._overlay:
+            return lambda frame: frame
+        from toolkit.overlay import Overlay
+
+        agent: Any = self._agent
+        values = agent.preferences(observation, state, masks)
+        meanings = getattr(self._env.unwrapped, "get_action_meanings", lambda: range(len(values)))()
+        return Overlay(
+            agent.preference_name, [str(name) for name in meanings], values, masks, action
+        )
