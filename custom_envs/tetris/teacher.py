@@ -3,6 +3,7 @@
 The controller rates every placement of the piece, and a key costs `KEY_COST` of that rating. So a
 position is worth its best placement less the keys to get there, and a key's regret is the worth
 that it throws away. The reward is 1 for a key with no regret, and 1 less for each key's worth.
+Locking a piece earns a bonus too. Without it an unsure agent puts off the drop, and dithers.
 """
 
 import numpy as np
@@ -13,7 +14,7 @@ from custom_envs.tetris.features import WEIGHTS, placement_features
 from custom_envs.tetris.keys_rules import HEIGHT, WIDTH, inside
 from custom_envs.tetris.pieces import BOX_CELLS, ROTATIONS
 
-KEY_COST, WORST_REWARD = 1.0, -5.0
+KEY_COST, WORST_REWARD, PIECE_BONUS = 1.0, -5.0, 2.0
 OVERHANG = 2  # the columns by which a piece's box can stick out to the left
 UNREACHABLE = -1e6
 DELLACHERIE = np.array(WEIGHTS["dellacherie"], float)
@@ -73,9 +74,11 @@ def judge(
     for index in range(len(games)):
         game, table = games[index], ratings[index]
         regret = worth(before[index], table)
-        if game.pieces == before[index].pieces:
+        locked = game.pieces > before[index].pieces
+        if not locked:
             regret -= worth(game, table) - KEY_COST
         else:
             regret -= table[game.last_rotation, OVERHANG + game.last_column]
             rate(boards[index], game.piece, table)
-        rewards[index] = WORST_REWARD if game.over else max(1 - regret / KEY_COST, WORST_REWARD)
+        reward = max(1 - regret / KEY_COST, WORST_REWARD) + PIECE_BONUS * locked
+        rewards[index] = WORST_REWARD if game.over else reward

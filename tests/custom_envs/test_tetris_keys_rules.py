@@ -151,12 +151,14 @@ def test_the_ghost_is_where_a_hard_drop_locks():
 
 
 def test_following_the_teachers_reward_plays_well_and_the_score_stays_lines():
+    def has_no_regret(key):
+        return copy.deepcopy(env).step(key)[1] == pytest.approx(3 if key == HARD_DROP else 1)
+
     env = TetrisKeysEnv(reward="teacher")
     env.reset(seed=0)
     for _ in range(500):
-        key = max([HARD_DROP, ROTATE, LEFT, RIGHT], key=lambda key: copy.deepcopy(env).step(key)[1])
-        _, reward, over, _, info = env.step(key)
-        assert reward <= 1 + 1e-9
+        key = next(key for key in [HARD_DROP, ROTATE, LEFT, RIGHT] if has_no_regret(key))
+        _, _, over, _, info = env.step(key)
         assert not over
     assert info["game_score"] == info["lines"] >= 0.4 * env.batch.games["pieces"][0] - 5 > 30
     assert env.step(NOTHING)[1] == pytest.approx(0)

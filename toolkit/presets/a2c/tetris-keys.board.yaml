@@ -9,8 +9,9 @@ algo:
     cnn: columns
     net_arch: [128]
     features_extractor_kwargs: {features_dim: 256}
-  gamma: 0.5
-  n_steps: 4
+  gamma: 0.9
+  gae_lambda: 0
+  n_steps: 2
   ent_coef: 0.05
   max_grad_norm: 0.5
 eval:

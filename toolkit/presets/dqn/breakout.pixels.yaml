@@ -1,12 +1,10 @@
 minutes: 10
 n_envs: 64
 # One life a game, with a price on losing it, puts the blame for a miss close to its cause.
-# The bonus gets the bat near the ball, which it would otherwise seldom hit by chance.
 train_env:
   lives: 1
   life_penalty: 2
   clip_rewards: true
-  chase_bonus: 0.2
 algo:
   policy_kwargs:
     cnn: screen

@@ -9,10 +9,9 @@ algo:
     cnn: columns
     net_arch: [128]
     features_extractor_kwargs: {features_dim: 256}
-  gamma: 0.5
+  gamma: 0.85
   n_steps: 1
   double_q: false
-  dueling: false
   learning_rate: 2e-3
   batch_size: 128
   buffer_size: 100_000
