@@ -190,7 +190,7 @@ class AtariEnv(gymnasium.Env):
             _first(info.get("final_info", info)),
         )
         self._next_life = (
-            None if latest.pop("game_over", True) else (observation.copy(), dict(latest))
+            None if latest.get("game_over", True) else (observation.copy(), dict(latest))
         )
         return observation, rewards.item(), terminated.item(), truncated.item(), latest
 

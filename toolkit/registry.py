@@ -81,7 +81,7 @@ ALGORITHMS = {
 
 def short_name(env_id: str) -> str:
     """A game's short name, however it was named. Other ids are returned as they are."""
-    names = {game.id: name for name, game in GAMES.items()}
+    names = {game.id: name for name, game in GAMES.items() if not game.options}
     return names.get(env_id.removeprefix("custom_envs:"), env_id)
 
 

@@ -69,12 +69,13 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
         ("steps: 5\nminutes: 1", "either steps or minutes"),
         ("seed: 1\nseed: 2", "line 2: seed is set twice"),
         ("env: CartPole-v1", "are for CartPole-v1, not tetris"),
+        ("steps:\xa05\nseed: 1", "non-breaking spaces"),
         ("- 1", "key: value"),
         ("seed: !!python/name:os.system", "line 1"),
     ],
 )
 def test_mistakes_are_named(tmp_path, text, message):
     path = tmp_path / "config.yaml"
-    path.write_text(text)
+    path.write_text(text, "utf-8")
     with pytest.raises(UsageError, match=message):
         resolve("tetris", yaml_text.read(path))

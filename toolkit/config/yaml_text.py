@@ -37,7 +37,9 @@ def parse(text: str | bytes, source: str) -> Any:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise UsageError(f"{source}{line}: {error.problem}.") from error
+        pasted = error.problem_mark and "\xa0" in (error.problem_mark.buffer or "")
+        hint = " Replace its non-breaking spaces with plain ones." if pasted else ""
+        raise UsageError(f"{source}{line}: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise UsageError(f"{source} is not UTF-8 text.") from error
 

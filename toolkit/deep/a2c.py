@@ -95,27 +95,18 @@ class A2C(TunedLearner, stable_baselines3.A2C):
         loss = policy_loss + self.vf_coef * value_loss + self.ent_coef * entropy_loss
         self._descend(loss, policy_loss, value_loss, entropy_loss, values.mean())
 
-    @th.no_grad()
     def collect_rollouts(
         self, env: VecEnv, callback: BaseCallback, rollout_buffer: Any, n_rollout_steps: int
     ) -> bool:
         self.policy.set_training_mode(False)
-        with th.enable_grad():
-            callback.on_rollout_start()
+        callback.on_rollout_start()
         for step in range(n_rollout_steps):
-            seen = self.rollout.observe(step, self._last_obs, self._action_masks())
-            log_pi, self.rollout.values[step] = log_probabilities_and_values(self.policy, *seen)
-            # The Gumbel-max trick: the largest log π - log(an exponential draw) is a draw from π.
-            noise = th.empty_like(log_pi).exponential_().clamp_(min=1e-30).log_()
-            self.rollout.actions[step] = (log_pi - noise).argmax(dim=1)
-            actions = self.rollout.actions[step].cpu().numpy().copy()
-
+            actions = self._act(step)
             new_obs, rewards, dones, infos = env.step(actions)
             self.num_timesteps += env.num_envs
             callback.update_locals(locals())
-            with th.enable_grad():
-                if not callback.on_step():
-                    return False
+            if not callback.on_step():
+                return False
             self._update_info_buffer(infos, dones)
             self.rollout.conclude(step, rewards, dones)
             for index in np.flatnonzero(dones):
@@ -124,10 +115,19 @@ class A2C(TunedLearner, stable_baselines3.A2C):
                     self.rollout.rewards[step, index] += self.gamma * final[0]
             self._last_obs, self._last_episode_starts = new_obs, dones  # type: ignore[assignment]
         self.rollout.last_values.copy_(self._values(self._last_obs))
-        with th.enable_grad():
-            callback.on_rollout_end()
+        callback.on_rollout_end()
         return True
 
+    @th.no_grad()
+    def _act(self, step: int) -> np.ndarray:
+        seen = self.rollout.observe(step, self._last_obs, self._action_masks())
+        log_pi, self.rollout.values[step] = log_probabilities_and_values(self.policy, *seen)
+        # The Gumbel-max trick: the largest log π - log(an exponential draw) is a draw from π.
+        noise = th.empty_like(log_pi).exponential_().clamp_(min=1e-30).log_()
+        self.rollout.actions[step] = actions = (log_pi - noise).argmax(dim=1)
+        return actions.cpu().numpy()
+
+    @th.no_grad()
     def _values(self, observations: Any) -> th.Tensor:
         return self.policy.predict_values(self.policy.obs_to_tensor(observations)[0])[:, 0]
 

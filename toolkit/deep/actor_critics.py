@@ -55,6 +55,15 @@ class AfterstatePolicy(ActorCriticPolicy):
     def get_distribution(self, obs: PyTorchObs) -> Any:
         return self.action_dist.proba_distribution(self.actor(obs).clamp(min=MASKED_LOGIT))
 
+    def forward(self, obs: th.Tensor, deterministic: bool = False) -> Any:
+        distribution = self.get_distribution(obs)
+        actions = distribution.get_actions(deterministic)
+        return actions, self.predict_values(obs), distribution.log_prob(actions)
+
+    def evaluate_actions(self, obs: PyTorchObs, actions: th.Tensor) -> Any:
+        distribution = self.get_distribution(obs)
+        return self.predict_values(obs), distribution.log_prob(actions), distribution.entropy()
+
 
 def log_probabilities_and_values(
     policy: ActorCriticPolicy, observations: PyTorchObs, masks: th.Tensor | None
@@ -68,5 +77,5 @@ def log_probabilities_and_values(
     logits = policy.action_net(policy.mlp_extractor.forward_actor(for_actor))
     values = policy.value_net(policy.mlp_extractor.forward_critic(for_critic))
     if masks is not None:
-        logits = th.where(masks, logits, MASKED_LOGIT)
+        logits = logits.masked_fill(~masks, MASKED_LOGIT)
     return logits.log_softmax(dim=1), values[:, 0]

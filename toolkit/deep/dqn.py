@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 import stable_baselines3
 import torch as th
+from gymnasium.spaces import flatdim
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.policies import BasePolicy
 from stable_baselines3.common.utils import LinearSchedule
@@ -142,11 +143,9 @@ class DQN(TunedLearner, stable_baselines3.DQN):
     def _sample(self, batch_size: int) -> Batch:
         assert self.replay_buffer is not None
         samples = self.replay_buffer.sample(batch_size, env=self._vec_normalize_env)
-        return (
-            samples
-            if isinstance(samples, Batch)
-            else Batch.of(samples, self.gamma, self._n_actions)
-        )
+        if isinstance(samples, Batch):
+            return samples
+        return Batch.of(samples, self.gamma, flatdim(self.action_space))
 
     def _sample_action(
         self, learning_starts: int, action_noise: Any = None, n_envs: int = 1
@@ -221,7 +220,6 @@ class DQN(TunedLearner, stable_baselines3.DQN):
                 self.softmax_final_temperature,
                 self.exploration_fraction,
             )
-        self._n_actions = int(self.q_net.action_space.n)
         self._generator = np.random.default_rng(self.seed)
         self._online_weights: list[th.Tensor] = list(self.q_net.parameters())
         self._target_weights: list[th.Tensor] = list(self.q_net_target.parameters())

@@ -1,5 +1,6 @@
 """Replaying an update as one CUDA graph, which spares the launch of each of its small kernels."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -44,7 +45,8 @@ class CapturedUpdate:
     def _warm_up(self, inputs: tuple[Any, ...]) -> None:
         """A real update on the capture's stream, which lets libraries allocate their state."""
         self._stream.wait_stream(th.cuda.current_stream())
-        with th.cuda.stream(self._stream):
+        with th.cuda.stream(self._stream), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "This instance was constructed with capturable")
             self._update(*inputs)
         th.cuda.current_stream().wait_stream(self._stream)
 

@@ -82,7 +82,7 @@ def q_values(network: nn.Module, observations: PyTorchObs, masks: th.Tensor | No
     if isinstance(network, AfterstateQNetwork):
         return network(observations, masks)
     q = network(observations)
-    return q if masks is None else th.where(masks, q, -th.inf)
+    return q if masks is None else q.masked_fill(~masks, -th.inf)
 
 
 def q_values_of(network: nn.Module, observations: Any, actions: th.Tensor) -> th.Tensor:

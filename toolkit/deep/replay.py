@@ -95,6 +95,7 @@ class DeviceReplayBuffer(ReplayBuffer):
         self._first_row = th.zeros((), dtype=th.int64, device=self.storage)
         self._rows = th.zeros_like(self._first_row)
         self._ahead = th.arange(n_steps, device=self.storage)
+        self._powers = gamma ** th.arange(n_steps + 1.0, device=self.storage)
 
         self._oldest_frames = {key: np.zeros(steps, np.int64) for key in parts}
         self._held = 0
@@ -173,9 +174,9 @@ class DeviceReplayBuffer(ReplayBuffer):
         discounts = th.full_like(rewards, self.gamma)
         if self.n_steps > 1:
             extra_steps = self._continued[path[:, :-1]].cumprod(dim=1).sum(dim=1, keepdim=True)
-            weights = self.gamma**self._ahead * (self._ahead <= extra_steps)
+            weights = self._powers[:-1] * (self._ahead <= extra_steps)
             rewards = (rewards * weights).sum(dim=1, keepdim=True)
-            discounts = self.gamma ** (extra_steps + 1)
+            discounts = self._powers[extra_steps + 1]
             last = path.gather(1, extra_steps)[:, 0]
         next_masks = self._next_masks.index_select(0, last)
         return Batch(

@@ -84,3 +84,6 @@ def test_an_afterstate_zip_loads_with_our_load_and_with_sb3s(loader, tmp_path):
     observations, _ = envs.reset(seed=0)
     actions, _ = loader.load(tmp_path / "model.zip").predict(observations, deterministic=True)
     assert (actions == model.predict(observations)[0]).all()
+    env = gymnasium.make("rlcade/Tetris-v0", height=6)
+    trained_on = loader.load(tmp_path / "model.zip", env).learn(20).policy.parameters_to_vector()
+    assert (trained_on != model.policy.parameters_to_vector()).any()
