@@ -94,9 +94,10 @@ class SingleGameEnv(gymnasium.Env):
         return self._observe()
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        self._action[0] = index = int(action)
+        index = int(action)
         if index != action or index not in self._actions:
             raise ValueError(f"an action is an integer from 0 to {self._actions[-1]}, not {action}")
+        self._action[0] = index
         if self.render_mode == "human":
             for frame in self.render_move(index):
                 self._window.show(frame)
@@ -123,10 +124,9 @@ class SingleGameEnv(gymnasium.Env):
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         if self.render_mode == "human":
             self.render()
-        info = {
-            key: values.item() if values.ndim == 1 else values[0].copy()
-            for key, values in self.batch.info().items()
-        }
+        info: dict[str, Any] = self.batch.info()
+        for key, values in info.items():
+            info[key] = values.item() if values.ndim == 1 else values[0].copy()
         return self.batch.observe(self._only)[0], info
 
 

@@ -32,8 +32,8 @@ class RealTimeBatch(GameBatch):
         check_integer("frame_stack", frame_stack, 1, 32)
         self.frame_skip = frame_skip
         self.observation_space = FrameStackSpace(frame, frame_stack)
-        self._frame, self._all = frame, np.arange(size)
-        self._history = deque((self._blank(size) for _ in range(frame_stack)), frame_stack)
+        self._shape, self._dtype, self._all = frame.shape, frame.dtype, np.arange(size)
+        self._history = deque(self._blank(size) for _ in range(frame_stack))
 
     @abstractmethod
     def start(self, which: np.ndarray) -> None:
@@ -64,14 +64,16 @@ class RealTimeBatch(GameBatch):
         rewards, terminated = np.zeros(len(actions)), np.zeros(len(actions), bool)
         self.advance(actions, self.frame_skip, rewards, terminated)
         if len(self._history) > 1:
-            self._history.append(self._view(self._all))
+            self._history.rotate(-1)  # the oldest frame's memory is reused, which keeps it cached
+            self._history[-1].fill(0)
+            self.look(self._all, self._history[-1])
         return rewards, terminated
 
     def observe(self, which: np.ndarray) -> np.ndarray:
         if len(self._history) == 1:
             return self._view(which)
         if len(which) == len(self._all):
-            return np.concatenate(self._history, axis=1)
+            return np.concatenate(tuple(self._history), 1)
         return np.concatenate([frames[which] for frames in self._history], axis=1)
 
     def draw_move(self, index: int, action: int) -> Iterator[np.ndarray]:
@@ -84,7 +86,7 @@ class RealTimeBatch(GameBatch):
             action = self.held(action)
 
     def _blank(self, count: int) -> np.ndarray:
-        return np.zeros((count, *self._frame.shape), self._frame.dtype)
+        return np.zeros((count, *self._shape), self._dtype)
 
     def _view(self, which: np.ndarray) -> np.ndarray:
         out = self._blank(len(which))

@@ -25,14 +25,15 @@ def overlap(start: float, length: float, pixel: int) -> float:
 @njit(cache=True)
 def pixels(games: np.ndarray, which: np.ndarray, out: np.ndarray) -> None:
     """The ball and the bat shade each pixel by the share that they cover, to place them finely."""
+    # A brick is two pixels, and the rows follow each other, so the wall is one run of pixel pairs.
+    pairs = out.reshape(len(out), -1).view(np.uint16)
     for slot, index in enumerate(which):
         game, image = games[index], out[slot, 0]
-        bricks = game.bricks
-        for row in range(rules.ROWS):
-            for column in range(rules.COLUMNS):
-                shade = BRICK_SHADE * bricks[row, column]
-                image[FIRST_BRICK_ROW + row, 2 * column] = shade
-                image[FIRST_BRICK_ROW + row, 2 * column + 1] = shade
+        bricks = game.bricks.ravel()
+        for brick in range(rules.ROWS * rules.COLUMNS):
+            pairs[slot, FIRST_BRICK_ROW * rules.COLUMNS + brick] = (
+                bricks[brick] * BRICK_SHADE * 0x101
+            )
 
         left = (game.bat - rules.BAT_WIDTH / 2 - rules.LEFT_WALL) / PIXEL_WIDTH
         length = rules.BAT_WIDTH / PIXEL_WIDTH

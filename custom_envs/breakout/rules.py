@@ -114,15 +114,19 @@ def break_brick(game: np.record, row: int, column: int) -> None:
         game.broke_a_7, game.speed = True, game.speed + 2
 
 
-@njit(cache=True)
+@njit(cache=True, inline="always")
 def move_ball(game: np.record) -> bool:
     """Move from contact to contact, so nothing is passed through. Return whether a brick broke."""
     reach, broke = float(game.speed), False
+    between_bricks_and_bat = BRICKS_BOTTOM + reach < game.y < BAT_TOP - reach
+    if between_bricks_and_bat and LEFT_WALL + reach < game.x < RIGHT_WALL - reach:
+        game.x, game.y = game.x + reach * game.dx, game.y + reach * game.dy
+        return False
     while True:
         side = ceiling = bat = np.inf
-        if not LEFT_WALL + reach < game.x < RIGHT_WALL - reach and game.dx != 0:
+        if game.dx != 0:
             side = ((RIGHT_WALL if game.dx > 0 else LEFT_WALL) - game.x) / game.dx
-        if game.dy < 0 and game.y <= CEILING + reach:
+        if game.dy < 0:
             ceiling = (CEILING - game.y) / game.dy
         if game.dy > 0 and game.y >= BAT_TOP - reach:
             bat = distance_to_box(game, game.bat - BAT_WIDTH / 2, BAT_TOP, BAT_WIDTH, BAT_HEIGHT)

@@ -18,9 +18,11 @@ PLANES, SCALE, GHOST_SHADE = 4, 4, 64
 @njit(cache=True)
 def planes(boards: np.ndarray, games: np.ndarray, which: np.ndarray, out: np.ndarray) -> None:
     """One pixel a cell, with planes for the blocks, the piece, its ghost and the preview."""
+    blocks, images = boards.reshape(len(boards), -1), out.reshape(len(out), -1)
     for slot, index in enumerate(which):
         board, game = boards[index], games[index]
-        shade_blocks(board, out[slot, 0], 255)
+        for cell in range(HEIGHT * WIDTH):  # a loop of known length, which is vectorised
+            images[slot, cell] = 255 if blocks[index, cell] else 0
         stamp(out[slot, 1], game.piece, game.rotation, game.row, game.column, 255)
         stamp(out[slot, 2], game.piece, game.rotation, ghost_row(board, game), game.column, 255)
         stamp(out[slot, 3], game.next_piece, 0, 0, 0, 255)

@@ -68,10 +68,11 @@ def ghost_row(board: np.ndarray, game: np.record) -> int:
     for cell in range(4):
         row = game.row + BOX_CELLS[game.piece, game.rotation, cell, 0]
         column = game.column + BOX_CELLS[game.piece, game.rotation, cell, 1]
-        free = 0
-        while row + free + 1 < HEIGHT and not board[row + free + 1, column]:
-            free += 1
-        distance = min(distance, free)
+        distance = min(distance, HEIGHT - 1 - row)
+        for free in range(distance):
+            if board[np.uint64(row + free + 1), np.uint64(column)]:  # unsigned indices are faster
+                distance = free
+                break
     return game.row + distance
 
 

@@ -13,7 +13,7 @@ BLOCK_SHADE, PIECE_SHADE = 128, 255
 
 @inlined
 def shade_blocks(board: np.ndarray, cells: np.ndarray, shade: int) -> None:
-    filled, shaded = board.reshape(-1), cells.reshape(-1)
+    filled, shaded = board.ravel(), cells.ravel()
     for cell in range(len(filled)):
         shaded[cell] = shade if filled[cell] else 0
 

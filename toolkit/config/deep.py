@@ -26,6 +26,8 @@ class CnnConfig(Section):
     """Convolutions; for `residual`, in each stage. Not for `nature`."""
     features_dim: PositiveInt | None = None
     """Units of the layer after the convolutions. Not for afterstates."""
+    gain: PositiveFloat | None = None
+    """Brightens an image that is nearly all black. Not for `nature` or afterstates."""
     mirror: bool | None = None
     """DQN on afterstates: train on flipped boards too."""
 

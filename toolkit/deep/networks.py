@@ -34,9 +34,15 @@ class ImageCNN(BaseFeaturesExtractor):
     """A subclass's convolutions, and then one normalised layer of `features_dim` units."""
 
     def __init__(
-        self, space: spaces.Box, channels: int = 16, layers: int = 2, features_dim: int = 128
+        self,
+        space: spaces.Box,
+        channels: int = 16,
+        layers: int = 2,
+        features_dim: int = 128,
+        gain: float = 1,
     ) -> None:
         super().__init__(space, features_dim)
+        self.gain = gain
         # SB3 puts an image's channels first. It leaves alone a board of floats or of 0s and 1s.
         self.channels_last = not is_image_space(space) and space.shape[2] < space.shape[0]
         planes = space.shape[2 if self.channels_last else 0]
@@ -58,7 +64,7 @@ class ImageCNN(BaseFeaturesExtractor):
         return cells.flatten(1)
 
     def forward(self, images: th.Tensor) -> th.Tensor:
-        return self.linear(self.convolve(images))
+        return self.linear(self.convolve(images if self.gain == 1 else self.gain * images))
 
 
 class BoardCNN(ImageCNN):
@@ -85,10 +91,6 @@ class ScreenCNN(ImageCNN):
             *(nn.Conv2d(channels, 2 * channels, 3, stride=2), nn.ReLU(inplace=True)),
             ResidualStack(2 * channels, max(layers - 2, 0)),
         ]
-
-    def forward(self, images: th.Tensor) -> th.Tensor:
-        # Such a screen is nearly all black. Unamplified, a one-pixel ball drowns in the biases.
-        return super().forward(8 * images)
 
 
 class ResidualCNN(ImageCNN):

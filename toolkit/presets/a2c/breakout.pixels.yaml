@@ -10,6 +10,7 @@ train_env:
 algo:
   policy_kwargs:
     cnn: screen
+    features_extractor_kwargs: {gain: 8}
   gamma: 0.95
   n_steps: 8
   gae_lambda: 0.9
