@@ -16,7 +16,7 @@ import toolkit
 STEPS = {
     ("tetris-keys", "dqn"): 2_000_000,
     ("tetris-keys", "a2c"): 4_000_000,
-    ("breakout", "dqn"): 1_500_000,
+    ("breakout", "dqn"): 2_500_000,
     ("breakout", "a2c"): 5_000_000,
     ("tetris", "a2c"): 400_000,
 }

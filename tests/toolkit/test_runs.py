@@ -110,3 +110,12 @@ def test_runs_are_never_overwritten(moved, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     paths = [Run.create(None, resolve("tetris"), "cpu").path for _ in range(2)]
     assert paths == [Path("runs/tetris-dqn-1"), Path("runs/tetris-dqn-2")]
+
+
+def test_a_run_of_format_1_opens_whole(tmp_path):
+    run = Run(Path(__file__).parents[1] / "saved_runs/format-1")
+    observation, _ = gymnasium.make("rlcade/Tetris-v0", height=6).reset(seed=0)
+    q = toolkit.load(run).q_values(observation)
+    assert q[:3] == pytest.approx([1.315, 1.3101, 1.311], abs=1e-3)
+    assert run.table("evaluations")["step"].tolist() == [0, 12_800]
+    assert toolkit.plot(run, tmp_path / "curve.png").exists()
