@@ -80,7 +80,8 @@ def figure_of(runs: list[Run]) -> Figure:
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
     keys = [Line2D([], [], color=f"C{index}") for index in range(len(runs))]
-    labels = [str(run.path) if len(runs) > 1 else run.path.resolve().name for run in runs]
+    names = [run.path.resolve().name for run in runs]
+    labels = names if len(set(names)) == len(runs) else [str(run.path) for run in runs]
     keys.append(Line2D([], [], color="0.4", marker="o", markerfacecolor="white", linestyle=""))
     labels.append("some games were cut short")
     figure.legend(keys, labels, loc="outside upper left", ncols=min(len(keys), 4))

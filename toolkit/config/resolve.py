@@ -85,4 +85,11 @@ def _preset(env: str, given: dict[str, Any]) -> dict[str, Any]:
     env, obs_type = game.preset or env, given["env"].get("obs_type", game.obs_type)
     presets = {(path.parent.name, path.stem): path for path in PRESETS.glob("*/*.yaml")}
     path = presets.get((str(given["algo"]["name"]), f"{env}.{obs_type}" if obs_type else env))
-    return _as_layer(yaml_text.read(path)) if path else {}
+    preset = _as_layer(yaml_text.read(path)) if path else {}
+    network, chosen = (
+        preset.get("algo", {}).get("policy_kwargs", {}),
+        given["algo"].get("policy_kwargs"),
+    )
+    if isinstance(chosen, dict) and chosen.get("cnn") not in (None, network.get("cnn")):
+        network.pop("features_extractor_kwargs", None)  # they size the preset's own CNN
+    return preset
