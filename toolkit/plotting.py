@@ -1,5 +1,6 @@
 """Learning curves."""
 
+import textwrap
 from collections.abc import Sequence
 from functools import partial
 from os import PathLike
@@ -90,7 +91,9 @@ def figure_of(runs: list[Run]) -> Figure:
 
 def _title(name: str, options: list[Options]) -> str:
     variants = sorted({describe_options(each) or "defaults" for each in options})
-    return name if variants == ["defaults"] else f"{name} ({' / '.join(variants)})"
+    if variants == ["defaults"]:
+        return name
+    return textwrap.fill(f"{name} ({' / '.join(variants)})", 44, max_lines=2, placeholder=" …)")
 
 
 def _draw_evaluations(axes: Axes, run: Run, colour: str, prefix: str) -> None:
