@@ -22,10 +22,10 @@ GAMES_AT_ONCE = 128
 
 
 class PlaySettings(Section):
-    """The arguments of `evaluate` and `record` that need checking."""
+    """The arguments of `evaluate`, `record`, `watch` and `play` that need checking."""
 
     episodes: PositiveInt = 1
-    max_steps: PositiveInt | None
+    max_steps: PositiveInt | None = None
     seed: Seed
 
 

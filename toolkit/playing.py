@@ -25,7 +25,7 @@ def play(
     """
     name = find_game(env).played_as or short_name(env)
     task = EnvConfig(id=name).with_options(env_options(overrides or {}))
-    seed = None if seed is None else PlaySettings.checked({"max_steps": None, "seed": seed}).seed
+    seed = None if seed is None else PlaySettings.checked({"seed": seed}).seed
     with closing(make_env(task)) as unseen:
         if not hasattr(unseen.unwrapped, "keyboard_action"):
             raise UsageError(f"{env} has no keyboard controls. `rlcade list` shows the games.")

@@ -48,9 +48,8 @@ class Replay:
             self.steps, state = self.steps + 1, next_state
             over = (terminated or truncated) and info.get("game_over", True)
             self.truncated = not (over and terminated)
-        yield from repeat(
-            compose(env.render()), max(1, round(self.fps))
-        )  # a second to read the score
+        # A second to read the score.
+        yield from repeat(compose(env.render()), max(1, round(self.fps)))
 
     def close(self) -> None:
         self._env.close()

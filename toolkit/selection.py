@@ -41,10 +41,9 @@ class Selector:
         self._copies = {name: self._build(env) for name, env in self._envs.items()}
         self.best: Evaluation | None = None
 
-    def save_latest(self, run: Run) -> None:
-        run.save_model(self._copy("task"), latest=True)
-        if self.best is None:  # so that a run stopped before any evaluation still has a best
-            run.save_model(self._copies["task"], latest=False)
+    def save_unscored(self, run: Run) -> None:
+        """Save the learner as it is now. It is the best too, if none has been evaluated."""
+        self._save(run, self._copy("task"), as_best=self.best is None)
 
     def assess(self, run: Run, seconds: float) -> dict[str, Evaluation]:
         """Score the learner, save it, and log the result. An untrained agent is only scored."""
@@ -55,10 +54,9 @@ class Selector:
         }
         task = results["task"]
         if steps:
-            self.save_latest(run)
             if supersedes(task, self.best):
                 self.best = task
-                run.save_model(self._copies["task"], latest=False)
+            self._save(run, self._copies["task"], as_best=self.best is task)
 
         row: dict[str, Any] = {"step": steps, "seconds": round(seconds, 3)}
         row |= {"episodes": task.episodes, "best": int(self.best is task)}
@@ -67,6 +65,11 @@ class Selector:
             row |= {prefix + key: getattr(result, key) for key in ("mean", "stderr", "truncated")}
         run.append("evaluations", [row])
         return results
+
+    def _save(self, run: Run, agent: "Learner", as_best: bool) -> None:
+        run.save_model(agent, latest=True)
+        if as_best:
+            run.save_model(agent, latest=False)
 
     def _build(self, env: EnvConfig) -> "Learner":
         copy = build_for(env, self._config.algo, self._config.device)

@@ -79,7 +79,7 @@ def _train(config: Config, out: Path | None, progress: bool) -> Run:
             status = "finished"
         except KeyboardInterrupt:
             status = "interrupted"
-            selector.save_latest(run)
+            selector.save_unscored(run)
             display.say(f"Interrupted. The agent so far is in {run.path}.")
             raise
         finally:

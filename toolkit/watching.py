@@ -35,7 +35,7 @@ def watch(
     """
     name = shlex.quote(fspath(agent)) if isinstance(agent, str | PathLike) else "AGENT"
     require_display(f"rlcade record {name} --out replay.mp4")
-    seed = PlaySettings.checked({"max_steps": None, "seed": seed}).seed
+    seed = PlaySettings.checked({"seed": seed}).seed
     player = load_player(agent, overrides, env, latest, device, seed)
     with (
         closing(Replay(player, overlay)) as replay,
