@@ -8,6 +8,10 @@ class UsageError(ValueError):
     """Bad input. The message names the cause, and the command line prints nothing else."""
 
 
+class DivergenceError(ArithmeticError):
+    """Training met a NaN or an infinity. The message says where."""
+
+
 def unknown(kind: str, name: str, known: Iterable[str], listed_in: str = "") -> UsageError:
     """An error that offers the nearest spelling, or failing that all the choices."""
     known = sorted(known)

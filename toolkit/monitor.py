@@ -31,12 +31,18 @@ class RunMonitor(BaseCallback):
     model: "Learner"
 
     def __init__(
-        self, run: Run, budget: Budget, selector: Selector, display: TrainingDisplay
+        self,
+        run: Run,
+        budget: Budget,
+        selector: Selector,
+        display: TrainingDisplay,
+        on_evaluation: Any,
     ) -> None:
         super().__init__()
         self._run, self._budget, self._selector, self._display = run, budget, selector, display
         self._episodes: list[dict[str, Any]] = []
         self._logs = self._evaluations = 0
+        self._on_evaluation = on_evaluation
 
     @property
     def spent(self) -> float:
@@ -104,6 +110,8 @@ class RunMonitor(BaseCallback):
             text += f", with {describe_options(self._run.config.eval.probe_env)} {probe.headline()}"
         if spent:
             self._display.announce(spent, text)
+            if self._on_evaluation:
+                self._on_evaluation(task)
         else:
             self.logger.dump(step=0)
 

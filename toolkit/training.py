@@ -1,6 +1,6 @@
 """From settings to a finished run folder."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import closing
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from toolkit.config import yaml_text
 from toolkit.config.resolve import resolve
 from toolkit.config.schema import Config, describe_options
 from toolkit.envs import make_env, make_envs
+from toolkit.evaluation import Evaluation
 from toolkit.progress import TrainingDisplay
 from toolkit.runs import Run, check_unused
 from toolkit.seeds import Purpose, game_seeds
@@ -50,10 +51,16 @@ def train(
     if folder:
         check_unused(folder)
     make_env(settings.env).close()
-    return _train(settings, folder, progress)
+    return train_config(settings, folder, progress)
 
 
-def _train(config: Config, out: Path | None, progress: bool) -> Run:
+def train_config(
+    config: Config,
+    out: Path | None,
+    progress: bool,
+    on_evaluation: Callable[[Evaluation], None] | None = None,
+) -> Run:
+    """Train from a resolved config. `on_evaluation` may raise to abandon the run."""
     with closing(make_envs(config.env.with_options(config.train_env), config.n_envs)) as envs:
         from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
 
@@ -69,7 +76,7 @@ def _train(config: Config, out: Path | None, progress: bool) -> Run:
         run = Run.create(out, config, describe(model.device))
         model.set_logger(Logger(None, [TensorBoardOutputFormat(str(run.path / "tensorboard"))]))
         budget, display = Budget(config.steps, config.minutes), TrainingDisplay(progress)
-        monitor = RunMonitor(run, budget, selector, display)
+        monitor = RunMonitor(run, budget, selector, display, on_evaluation)
         model.progress = lambda: monitor.spent
         display.say(_introduction(run))
         status = "failed"

@@ -120,6 +120,8 @@ class Config(Section):
     """`auto`, `cpu`, `cuda` or `cuda:N`."""
     threads: PositiveInt | None = None
     """PyTorch's CPU threads. By default 1 for a plain MLP, and otherwise a core each up to 8."""
+    checkpoint_minutes: PositiveFloat | None = 2
+    """Minutes between checkpoints. With `null` there are none, and the run cannot be resumed."""
     eval: EvalConfig = EvalConfig()
 
     @field_validator("algo", mode="before")

@@ -1,0 +1,51 @@
+"""The `rlcade` command. It parses, calls the Python API and prints."""
+
+import os
+import sys
+from pathlib import Path
+
+import typer
+
+from toolkit.cli import playing, results, training
+from toolkit.errors import UsageError
+from toolkit.registry import GAMES, catalogue
+
+app = typer.Typer(
+    help="Train, evaluate and film reinforcement-learning agents.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+@app.command("list")
+def list_names() -> None:
+    """Show the games, algorithms and built-in agents."""
+    names = catalogue()
+    print("Games")
+    for name, game in GAMES.items():
+        print(f"  {name:<16}{game.id:<22}{game.summary}")
+    print("  Any Gymnasium id with discrete actions works too, such as CartPole-v1.")
+    print("Algorithms", *names["algorithms"], sep="\n  ")
+    print("Built-in agents", *names["agents"], sep="\n  ")
+
+
+app.command()(training.train)
+app.command()(playing.evaluate)
+app.command()(playing.record)
+app.command()(playing.watch)
+app.command()(playing.play)
+app.command()(results.plot)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    # So that my_module:MyEnv-v0 finds a my_module.py here. It goes last, to shadow nothing.
+    sys.path.append(str(Path.cwd()))
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # other envs import pygame too
+    try:
+        app(arguments, prog_name="rlcade")
+    except (UsageError, OSError) as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
