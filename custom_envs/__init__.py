@@ -3,6 +3,9 @@
 import gymnasium
 
 for _name, _module in {
+    "GridWorld": "grid.env",
+    "CornerGridWorld": "grid.env",
+    "WindyGridWorld": "grid.env",
     "Tetris": "tetris.env",
     "TetrisKeys": "tetris.keys_env",
     "Breakout": "breakout.env",

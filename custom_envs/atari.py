@@ -151,6 +151,7 @@ class AtariEnv(gymnasium.Env):
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 15}
     controls = "Arrows or WASD are the joystick. Space fires."
+    passes_options_to = (AtariVectorEnv,)
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         if render_mode is not None:

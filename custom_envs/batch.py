@@ -1,7 +1,7 @@
 """Gymnasium's single and vector interfaces on top of a batch of compiled games."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import gymnasium
@@ -11,17 +11,19 @@ from gymnasium.utils.seeding import np_random
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from custom_envs.options import check_choice, check_integer
+from custom_envs.options import check_choice, check_integer, check_ranges
 from custom_envs.window import Window
 
 
 class GameBatch(ABC):
     """The states of several games under one rule set. `which` is an array of their indices."""
 
-    observation_space: spaces.Box
+    observation_space: spaces.Space
     action_space: spaces.Discrete
     games: np.ndarray  # a record a game, with a `generator` field
     max_steps: float = np.inf  # the game's own time limit
+    saved: tuple[str, ...] = ("games",)  # the attributes that are the whole state
+    ranges: Mapping[str, tuple[float, float]] = {}  # of the fields that the rules use as indices
 
     @abstractmethod
     def reset(self, which: np.ndarray) -> None:
@@ -39,17 +41,21 @@ class GameBatch(ABC):
     def info(self) -> dict[str, np.ndarray]:
         """Arrays with an entry a game. They may be views of the state."""
 
-    @abstractmethod
     def draw(self, index: int) -> np.ndarray:
         """An RGB picture of one game, for people."""
+        raise NotImplementedError
 
-    @abstractmethod
     def draw_move(self, index: int, action: int) -> Iterator[np.ndarray]:
         """The pictures between this state and the one that `action` leads to."""
+        return iter(())
 
     def text(self, index: int) -> str:
         """One game as text, for a game that has the `ansi` render mode."""
         raise NotImplementedError
+
+    def check_state(self) -> None:
+        """Raise ValueError unless the state, which has been restored from a file, is possible."""
+        check_ranges(self.games, self.ranges)
 
     def seed(self, index: int, generator: np.random.Generator) -> None:
         self.games["generator"][index] = generator.integers(2**64, dtype=np.uint64)
@@ -127,7 +133,8 @@ class SingleGameEnv(gymnasium.Env):
         info: dict[str, Any] = self.batch.info()
         for key, values in info.items():
             info[key] = values.item() if values.ndim == 1 else values[0].copy()
-        return self.batch.observe(self._only)[0], info
+        observations = self.batch.observe(self._only)
+        return observations.item() if observations.ndim == 1 else observations[0], info
 
 
 class VectorGameEnv(VectorEnv):
@@ -140,6 +147,7 @@ class VectorGameEnv(VectorEnv):
     }
 
     batch_class: Callable[..., GameBatch]
+    saved = ("batch", "_steps")
 
     def __init__(
         self,

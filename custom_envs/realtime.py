@@ -27,6 +27,8 @@ class FrameStackSpace(spaces.Box):
 class RealTimeBatch(GameBatch):
     """Games in which a step is `frame_skip` frames, and an observation stacks the last steps."""
 
+    saved: tuple[str, ...] = ("games", "_history")
+
     def __init__(self, size: int, frame: spaces.Box, frame_skip: int, frame_stack: int) -> None:
         check_integer("frame_skip", frame_skip, 1, 60)
         check_integer("frame_stack", frame_stack, 1, 32)

@@ -16,6 +16,15 @@ from custom_envs.realtime import RealTimeBatch
 class BreakoutBatch(RealTimeBatch):
     """Games of Breakout. `BreakoutEnv` describes the options."""
 
+    ranges = {
+        "bat": (rules.LEFT_WALL + rules.BAT_WIDTH / 2, rules.RIGHT_WALL - rules.BAT_WIDTH / 2),
+        "x": (rules.LEFT_WALL, rules.RIGHT_WALL),
+        "y": (rules.CEILING, rules.SCREEN_HEIGHT + rules.TOP_SPEED),
+        "dx": (-1, 1),
+        "dy": (-1, 1),
+        "speed": (rules.SERVE_SPEED, rules.TOP_SPEED),
+    }
+
     def __init__(
         self,
         size: int,
@@ -98,6 +107,8 @@ class BreakoutEnv(SingleGameEnv):
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 30}
     controls = "Left and right, or A and D, move the bat."
+
+    passes_options_to = (BreakoutBatch,)
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         super().__init__(BreakoutBatch(1, **options), render_mode)

@@ -24,6 +24,10 @@ SMALLEST_IMAGE = 36  # what SB3's NatureCNN needs
 class TetrisBatch(GameBatch):
     """Games of Tetris by placement. `TetrisEnv` describes the options."""
 
+    observation_space: spaces.Box
+    saved = ("games", "boards", "masks")
+    ranges = {"piece": (0, PIECES - 1), "next_piece": (0, PIECES - 1), "dealt": (0, 2**PIECES - 1)}
+
     def __init__(
         self,
         size: int,
@@ -48,6 +52,11 @@ class TetrisBatch(GameBatch):
         self.games = np.zeros(size, rules.GAME)
         self.games["uses_bag"] = bag
         self._observer = OBSERVERS[obs_type]
+
+    def check_state(self) -> None:
+        super().check_state()
+        if self.boards.all(axis=2).any():
+            raise ValueError("a full row has not been cleared")
 
     def reset(self, which: np.ndarray) -> None:
         rules.reset(self.boards, self.games, self.masks, which)
@@ -128,6 +137,7 @@ class TetrisEnv(SingleGameEnv):
     """
 
     batch: TetrisBatch
+    passes_options_to = (TetrisBatch,)
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         super().__init__(TetrisBatch(1, **options), render_mode)

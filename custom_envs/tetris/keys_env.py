@@ -13,13 +13,21 @@ from custom_envs.tetris import keys_observations as observations
 from custom_envs.tetris import keys_rules as rules
 from custom_envs.tetris import teacher
 from custom_envs.tetris.observations import HEADER_ROWS
-from custom_envs.tetris.pieces import as_text
+from custom_envs.tetris.pieces import PIECES, ROTATIONS, as_text
 
 KEYS = {"left": rules.LEFT, "right": rules.RIGHT, "up": rules.ROTATE, "space": rules.HARD_DROP}
 
 
 class TetrisKeysBatch(RealTimeBatch):
     """Games of Tetris by key press. `TetrisKeysEnv` describes the options."""
+
+    saved = (*RealTimeBatch.saved, "boards", "_ratings")
+    ranges = {
+        **dict.fromkeys(["piece", "next_piece"], (0, PIECES - 1)),
+        **dict.fromkeys(["rotation", "last_rotation"], (0, ROTATIONS - 1)),
+        **dict.fromkeys(["column", "last_column"], (-teacher.OVERHANG, rules.WIDTH - 1)),
+        "row": (0, rules.HEIGHT - 1),
+    }
 
     def __init__(
         self,
@@ -43,6 +51,12 @@ class TetrisKeysBatch(RealTimeBatch):
         self.boards = np.zeros((size, rules.HEIGHT, rules.WIDTH), np.uint8)
         self.games = np.zeros(size, rules.GAME)
         self._ratings = teacher.blank_ratings(size) if reward == "teacher" else None
+
+    def check_state(self) -> None:
+        super().check_state()
+        places = self.games[["piece", "rotation", "row", "column"]].tolist()
+        if not all(rules.inside(*place) for place in places):
+            raise ValueError("a piece is outside its board")
 
     def start(self, which: np.ndarray) -> None:
         rules.reset(self.boards, self.games, which)
@@ -109,6 +123,8 @@ class TetrisKeysEnv(SingleGameEnv):
 
     batch: TetrisKeysBatch
     controls = "Arrows or WASD move, rotate (up) and soft drop (down). Space drops."
+
+    passes_options_to = (TetrisKeysBatch,)
 
     def __init__(self, render_mode: str | None = None, **options: Any) -> None:
         super().__init__(TetrisKeysBatch(1, **options), render_mode)

@@ -19,6 +19,9 @@ VARIANTS = [
     (KEYS, {"obs_type": "pixels", "frame_stack": 3, "reward": "teacher"}),
     (BREAKOUT, {}),
     (BREAKOUT, {"obs_type": "state", "frame_stack": 2, "frame_skip": 6}),
+    ("rlcade/GridWorld-v0", {"slip": 0.2, "trap_ends": True}),
+    ("rlcade/CornerGridWorld-v0", {}),
+    ("rlcade/WindyGridWorld-v0", {"layout": "S..\n.G.\n...\nwind: 0 1 0", "stochastic_wind": True}),
 ]
 
 

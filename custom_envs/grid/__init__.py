@@ -1,0 +1,1 @@
+"""Gridworlds: a text map, the table of its moves, and its pictures."""
