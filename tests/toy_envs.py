@@ -94,3 +94,69 @@ gymnasium.register("Recall-v0", Recall)
 gymnasium.register("Doors-v0", Doors, max_episode_steps=5)
 gymnasium.register("Treadmill-v0", Treadmill, max_episode_steps=3)
 gymnasium.register("Echo-v0", Echo, max_episode_steps=10)
+
+
+class Listed(gymnasium.Env):
+    """A user's env that plays whatever `P` it is given, from state 0."""
+
+    def __init__(self, lists):
+        self.P = lists
+        self.observation_space = spaces.Discrete(len(lists))
+        self.action_space = spaces.Discrete(max(map(len, lists)))
+        self.initial_state_distrib = np.eye(len(lists))[0]
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.state = 0
+        return 0, self._info()
+
+    def step(self, action):
+        outcomes = self.P[self.state][action]
+        drawn = np.cumsum([outcome[0] for outcome in outcomes]).searchsorted(
+            self.np_random.random()
+        )
+        _, self.state, reward, terminated = outcomes[drawn]
+        return self.state, reward, terminated, False, self._info()
+
+    def _info(self):
+        return {"action_mask": np.arange(self.action_space.n) < len(self.P[self.state])}
+
+
+class Faulty(gymnasium.Env):
+    """From its `after`th step on, its reward or its observation is not a number."""
+
+    action_space = spaces.Discrete(2)
+
+    def __init__(self, part="reward", after=100, finite=False):
+        self.part, self.left, self.finite = part, after, finite
+        self.observation_space = spaces.Discrete(1) if finite else spaces.Box(-1, 1, (1,))
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0 if self.finite else np.zeros(1, np.float32), {}
+
+    def step(self, action):
+        self.left -= 1
+        values = {"reward": 0.0, "observation": 0.0} | (
+            {self.part: np.nan} if self.left < 0 else {}
+        )
+        seen = 0 if self.finite else np.full(1, values["observation"], np.float32)
+        return seen, values["reward"], False, False, {}
+
+
+class Forgetful(gymnasium.Env):
+    """It draws from a generator that no seed reaches, so its episodes cannot be replayed."""
+
+    observation_space = spaces.Discrete(1000)
+    action_space = spaces.Discrete(2)
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        return 0, {}
+
+    def step(self, action):
+        return int(np.random.default_rng().integers(1, 1000)), 1.0, False, False, {}
+
+
+gymnasium.register("Faulty-v0", Faulty, max_episode_steps=5, disable_env_checker=True)
+gymnasium.register("Forgetful-v0", Forgetful, max_episode_steps=50)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from toolkit.deep.a2c import A2C as A2C
     from toolkit.deep.dqn import DQN as DQN
+    from toolkit.errors import DivergenceError as DivergenceError
     from toolkit.errors import UsageError as UsageError
     from toolkit.evaluation import evaluate as evaluate
     from toolkit.loading import load as load
@@ -16,21 +17,28 @@ if TYPE_CHECKING:
     from toolkit.plotting import plot as plot
     from toolkit.recording import record as record
     from toolkit.registry import catalogue as catalogue
+    from toolkit.resuming import resume as resume
     from toolkit.runs import Run as Run
+    from toolkit.showing import draw as draw
+    from toolkit.showing import show as show
     from toolkit.training import train as train
     from toolkit.watching import watch as watch
 
 _MODULES = {
     "A2C": "deep.a2c",
     "DQN": "deep.dqn",
+    "DivergenceError": "errors",
     "Run": "runs",
     "UsageError": "errors",
     "catalogue": "registry",
+    "draw": "showing",
     "evaluate": "evaluation",
     "load": "loading",
     "play": "playing",
     "plot": "plotting",
     "record": "recording",
+    "resume": "resuming",
+    "show": "showing",
     "train": "training",
     "watch": "watching",
 }

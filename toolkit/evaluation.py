@@ -3,7 +3,6 @@
 import math
 import statistics
 from collections.abc import Callable, Mapping
-from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,7 +11,7 @@ from pydantic import PositiveInt
 
 from toolkit.agents.interface import act
 from toolkit.config.schema import Section, Seed
-from toolkit.envs import make_envs, time_limit
+from toolkit.envs import time_limit
 from toolkit.loading import AgentSource, Player, load_player
 from toolkit.progress import counting
 from toolkit.registry import find_game
@@ -134,7 +133,8 @@ def play_games(
     report: Callable[[float], None] = lambda share: None,
 ) -> Evaluation:
     """Play one game a seed. Each counts once, so short games gain no extra weight."""
-    cap = max_steps or find_game(player.env.id).evaluation_steps or time_limit(player.env)
+    cap = max_steps or player.step_cap or find_game(player.env.id).evaluation_steps
+    cap = cap or time_limit(player.env)
     batches = np.array_split(seeds, math.ceil(len(seeds) / GAMES_AT_ONCE))
     results: list[np.ndarray] = []
     for batch in batches:
@@ -164,7 +164,7 @@ def _play_batch(
     """Three rows: each game's score, its length, and whether it ended by itself."""
     scores, lengths, ended = results = np.zeros((3, len(seeds)))
     playing, state = np.arange(len(seeds)), None
-    with closing(make_envs(player.env, len(seeds))) as envs:
+    with player.envs(len(seeds)) as envs:
         observations, info = envs.reset(seed=seeds)  # type: ignore[arg-type]
         for step in range(1, cap + 1):
             # An env whose game is over runs on, with its first legal action, and is ignored.
@@ -194,7 +194,9 @@ def _play_batch(
 
 def _select(batch: Any, which: np.ndarray) -> Any:
     if isinstance(batch, dict):
-        return {key: part[which] for key, part in batch.items()}
+        return {key: _select(part, which) for key, part in batch.items()}
+    if isinstance(batch, tuple):
+        return tuple(_select(part, which) for part in batch)
     return None if batch is None else batch[which]
 
 

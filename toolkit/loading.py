@@ -1,26 +1,24 @@
 """From the name of an agent to the agent, and the env that it plays."""
 
-from collections.abc import Mapping
-from contextlib import closing
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from gymnasium.spaces import flatdim
+from gymnasium.vector import VectorEnv
 
 from toolkit.agents.interface import Agent
 from toolkit.agents.uniform import RandomAgent
 from toolkit.config.resolve import env_options
-from toolkit.config.schema import AlgorithmConfig, EnvConfig
+from toolkit.config.schema import EnvConfig
 from toolkit.envs import make_env, make_envs
 from toolkit.errors import UsageError, unknown
 from toolkit.registry import catalogue, find_game, short_name
 from toolkit.runs import Run
-
-if TYPE_CHECKING:
-    from toolkit.deep.learner import Learner
 
 AgentSource = str | PathLike[str] | Agent
 
@@ -32,6 +30,19 @@ class Player:
     agent: Agent
     env: EnvConfig
     trained_steps: int = 0
+    # Where a trainer has the task's envs at hand, or faster ones, and its own default cap.
+    lend_envs: Callable[[int], AbstractContextManager[VectorEnv]] | None = None
+    step_cap: int | None = None
+
+    @property
+    def flatten(self) -> bool:
+        """Whether observations that SB3 cannot take are to be flattened for this agent."""
+        return not getattr(self.agent, "reads_any_space", False)
+
+    def envs(self, count: int) -> AbstractContextManager[VectorEnv]:
+        if self.lend_envs:
+            return self.lend_envs(count)
+        return closing(make_envs(self.env, count, self.flatten))
 
 
 def load(
@@ -71,12 +82,9 @@ def load_player(
     name = fspath(source)
     if Path(name).expanduser().exists():
         run = Run(name)
-        task = _task(run.config.env, env).with_options(options)
-        weights, steps = run.read_weights(latest)
-        model = build_for(task, run.config.algo, device)
-        transfer(weights, model, task)
-        model.num_timesteps = steps
-        return Player(model, task, steps)
+        task = trusted_task(run.config.env, env).with_options(options)
+        agent = run.config.algo.load(run, task, latest, device, seed)
+        return Player(agent, task, agent.num_timesteps)
 
     game, _, kind = name.rpartition(":")
     if game and (kind == "random" or find_game(game).native):
@@ -87,26 +95,8 @@ def load_player(
     raise UsageError(f"There is no run folder {name}. `rlcade list` shows the built-in agents.")
 
 
-def build_for(task: EnvConfig, algorithm: AlgorithmConfig, device: str) -> "Learner":
-    """An untrained agent whose network fits the task. The global generators are left unseeded."""
-    from toolkit.deep.hardware import choose_device
-
-    with closing(make_envs(task, 1)) as envs:
-        return algorithm.build(envs, choose_device(device), seed=None)
-
-
-def transfer(weights: Mapping[str, Any], model: "Learner", task: EnvConfig) -> None:
-    """Put weights into a network that may have been built for another variant of the env."""
-    try:
-        model.policy.load_state_dict(weights)
-    except RuntimeError as error:
-        raise UsageError(
-            f"The network does not fit {task.id} with {task.options or 'its defaults'}: it is tied "
-            "to the observations that it trains on. Only AfterstatePolicy plays other board sizes."
-        ) from error
-
-
-def _task(saved: EnvConfig, named: str | None) -> EnvConfig:
+def trusted_task(saved: EnvConfig, named: str | None) -> EnvConfig:
+    """A run's env. One that would import a module must be named by the user too."""
     if named is None and ":" in saved.id:
         raise UsageError(
             f"This run's env imports the module {saved.id.partition(':')[0]!r}. "

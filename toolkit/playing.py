@@ -14,6 +14,7 @@ from toolkit.registry import find_game, short_name
 from toolkit.screen import Screen, require_display
 
 REPEAT_DELAY, REPEAT_EVERY = 6, 2  # frames before a held direction repeats, and between repeats
+WAITING_FPS = 20  # of a game that moves only when a key is pressed
 
 
 def play(
@@ -29,11 +30,15 @@ def play(
     with closing(make_env(task)) as unseen:
         if not hasattr(unseen.unwrapped, "keyboard_action"):
             raise UsageError(f"{env} has no keyboard controls. `rlcade list` shows the games.")
+        turn_based = getattr(unseen.unwrapped, "turn_based", False)
     require_display(f"rlcade record {shlex.quote(short_name(env))}:random --out replay.mp4")
 
-    with closing(make_env(task.with_options({"frame_skip": 1}), "rgb_array")) as game:
+    task = task if turn_based else task.with_options({"frame_skip": 1})
+    with closing(make_env(task, "rgb_array")) as game:
         scores: list[float] = []
-        with closing(Screen("rlcade", game.metadata["render_fps"])) as screen:
+        with closing(
+            Screen("rlcade", WAITING_FPS if turn_based else game.metadata["render_fps"])
+        ) as screen:
             while not screen.quit:
                 scores.append(_play_game(game, screen, None if scores else seed))
                 while not screen.quit and "return" not in screen.presses:
@@ -43,9 +48,9 @@ def play(
 
 
 def _play_game(game: Any, screen: Screen, seed: int | None) -> float:
-    _, info = game.reset(seed=seed)
+    game.reset(seed=seed)
     screen.presses.clear()
-    over, last, frames_held = False, None, 0
+    over, last, frames_held, score = False, None, 0, 0.0
     while not over and not screen.quit:
         pressed = screen.presses.popleft() if screen.presses else None
         last, frames_held = (
@@ -56,7 +61,8 @@ def _play_game(game: Any, screen: Screen, seed: int | None) -> float:
             pressed = last
         # A tap shorter than a frame still counts for one.
         held = screen.held | ({pressed} if pressed else set())
-        _, _, terminated, truncated, info = game.step(game.unwrapped.keyboard_action(held, pressed))
-        over = terminated or truncated
+        if (action := game.unwrapped.keyboard_action(held, pressed)) is not None:
+            _, reward, terminated, truncated, info = game.step(action)
+            over, score = terminated or truncated, float(info.get("game_score", score + reward))
         screen.show(game.render(), f"{game.unwrapped.controls} P pauses.")
-    return float(info["game_score"])
+    return score

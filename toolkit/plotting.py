@@ -66,8 +66,11 @@ def figure_of(runs: list[Run]) -> Figure:
     diagnostics = {
         title: partial(_draw_progress, column=column)
         for column, title in DIAGNOSTICS.items()
-        if column == "loss" or any(np.isfinite(log[column]).any() for log in logs)
+        if any(np.isfinite(log[column]).any() for log in logs)
     }
+
+    if any(config.algo.agent_file == "agent.npz" for config in configs) or not diagnostics:
+        diagnostics["Episodes"] = partial(_draw_episodes)
 
     figure = Figure(figsize=(11, 6.6), layout="constrained")
     for row, panels in zip(

@@ -52,10 +52,10 @@ class TrainingDisplay:
     def due(self) -> bool:
         return time.monotonic() - self._drawn > REFRESH_SECONDS
 
-    def update(self, share: float, steps: int, seconds: float, score: str) -> None:
+    def update(self, share: float, steps: int, unit: str, seconds: float, score: str) -> None:
         left = timedelta(seconds=round(seconds * (1 - share) / share)) if share else "-:--:--"
         speed = steps / max(seconds, 1e-9)
-        self._status = f"{steps:,} steps  {speed:,.0f}/s  {score}  {left} left"
+        self._status = f"{steps:,} {unit}  {speed:,.0f}/s  {score}  {left} left"
         self._bar.update(self._task, completed=share, description=self._status, refresh=True)
         self._drawn = time.monotonic()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 
 @dataclass(frozen=True)
@@ -23,9 +24,24 @@ class Game:
     loss_name: str | None = None
     evaluation_steps: int | None = None  # default caps; None is the env's own time limit
     video_steps: int | None = None
+    is_grid: bool = False  # it takes a `layout`
+    discount: float | None = None  # where γ is part of the task
 
 
+_grid = partial(Game, is_grid=True, video_steps=200)
 GAMES = {
+    "gridworld": _grid(
+        "rlcade/GridWorld-v0", "A goal and two traps", algorithm="q-learning", discount=0.9
+    ),
+    "corners": _grid(
+        "rlcade/CornerGridWorld-v0",
+        "Reach either corner",
+        algorithm="value-iteration",
+        discount=0.9,
+    ),
+    "windy": _grid(
+        "rlcade/WindyGridWorld-v0", "Cross an upward wind", algorithm="sarsa", discount=1
+    ),
     "tetris": Game(
         "rlcade/Tetris-v0",
         "Tetris, one action a piece",
@@ -76,6 +92,19 @@ ALGORITHMS = {
     "ppo": "toolkit.config.actor_critic:PPOConfig",
     "qrdqn": "toolkit.config.dqn:QRDQNConfig",
     "recurrent-ppo": "toolkit.config.actor_critic:RecurrentPPOConfig",
+    "policy-evaluation": "toolkit.config.planners:PolicyEvaluationConfig",
+    "policy-iteration": "toolkit.config.planners:PolicyIterationConfig",
+    "value-iteration": "toolkit.config.planners:ValueIterationConfig",
+    "monte-carlo-prediction": "toolkit.config.tabular:MonteCarloPredictionConfig",
+    "td-prediction": "toolkit.config.tabular:TDPredictionConfig",
+    "monte-carlo": "toolkit.config.tabular:MonteCarloConfig",
+    "sarsa": "toolkit.config.tabular:TDControlConfig",
+    "expected-sarsa": "toolkit.config.tabular:TDControlConfig",
+    "q-learning": "toolkit.config.tabular:TDControlConfig",
+    "double-q": "toolkit.config.tabular:TDControlConfig",
+    "reinforce": "toolkit.config.tabular:PolicyGradientConfig",
+    "actor-critic": "toolkit.config.tabular:PolicyGradientConfig",
+    "cross-entropy": "toolkit.config.cross_entropy:CrossEntropyConfig",
 }
 
 

@@ -25,7 +25,7 @@ class Replay:
                 raise UsageError(
                     f"{player.env.id} cannot be shown: it has no rgb_array render mode."
                 )
-        self._env = make_env(player.env, "rgb_array")
+        self._env = make_env(player.env, "rgb_array", player.flatten)
         self.fps = self._env.metadata.get("render_fps") or 30
         self.score, self.steps, self.truncated = 0.0, 0, True
 

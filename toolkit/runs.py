@@ -2,28 +2,27 @@
 
 import csv
 import json
-import pickle
 import platform
 import re
-import zipfile
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from importlib.metadata import version
 from itertools import count
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import filelock
 import numpy as np
 
 from toolkit.config import yaml_text
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
-from toolkit.files import replacing
+from toolkit.files import SCRATCH_PREFIX, reading, replacing, sync
 
-if TYPE_CHECKING:
-    from stable_baselines3.common.base_class import BaseAlgorithm
-
-FORMAT = 1
+FORMAT = 2
 LIBRARIES = (
     "rlcade",
     "stable-baselines3",
@@ -35,7 +34,7 @@ LIBRARIES = (
     "numba",
 )
 TABLES = {
-    "episodes": ("step", "seconds", "return", "length", "truncated"),
+    "episodes": ("step", "seconds", "return", "length", "truncated", "episode"),
     "evaluations": (
         *("step", "seconds", "mean", "stderr", "episodes", "truncated", "best"),
         *("probe_mean", "probe_stderr", "probe_truncated"),
@@ -49,6 +48,7 @@ TABLES = {
         "entropy_loss",
         "exploration_rate",
         "learning_rate",
+        "value_error",
     ),
 }
 
@@ -79,8 +79,7 @@ class Run:
     @classmethod
     def create(cls, out: str | Path | None, config: Config, device: str) -> "Run":
         """Start a run in `out`, or in a fresh folder under `runs/`. Nothing is overwritten."""
-        path = _fresh_folder(config) if out is None else Path(out).expanduser()
-        check_unused(path)
+        path = claim_folder(out, f"{config.env.id}-{config.algo.name}")
         path.mkdir(parents=True, exist_ok=True)
         with (path / "config.yaml").open("x", encoding="utf-8") as file:
             file.write(yaml_text.dump(config.model_dump()))
@@ -101,59 +100,92 @@ class Run:
     @property
     def info(self) -> dict[str, Any]:
         """The format, status, device and library versions."""
-        path = self.path / "run.json"
-        try:
+        with reading(path := self.path / "run.json"):
             info = json.loads(path.read_bytes())
-            return info | {"format": int(info["format"])}
-        except (ValueError, KeyError, TypeError) as error:
-            raise UsageError(f"{path} is damaged.") from error
+            return {"status": None} | info | {"format": int(info["format"])}
+
+    @property
+    def checkpoint_folder(self) -> Path:
+        return self.path / "checkpoint"
+
+    @property
+    def events_path(self) -> Path:
+        return self.path / "tensorboard" / "events.out.tfevents.rlcade"
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Be the run's only writer. The system lets go of the lock however the process ends."""
+        try:
+            lock = filelock.FileLock(self.path / ".lock", blocking=False).acquire()
+        except filelock.Timeout:
+            raise UsageError(f"Another process is writing to {self.path}.") from None
+        with lock:
+            for folder in (self.path, self.checkpoint_folder):
+                for abandoned in folder.glob(f"{SCRATCH_PREFIX}*"):
+                    shutil.rmtree(abandoned, ignore_errors=True)
+            yield
+
+    def reconfigure(self, config: Config, device: str) -> None:
+        """Record the budget and the device with which a run goes on."""
+        self.update_info(status="training", device=device)
+        with replacing(self.path / "config.yaml") as draft:
+            draft.write_text(yaml_text.dump(config.model_dump()), "utf-8")
+        self.config = config
 
     def update_info(self, **changes: Any) -> None:
         _write_json(self.path / "run.json", self.info | changes)
 
-    def append(self, table: str, rows: list[dict[str, Any]]) -> None:
+    def append(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
         with (self.path / f"{table}.csv").open("a", newline="") as file:
-            csv.DictWriter(file, TABLES[table], lineterminator="\n").writerows(rows)
+            csv.writer(file, lineterminator="\n").writerows(rows)
 
     def table(self, name: str) -> dict[str, np.ndarray]:
         """The columns of `episodes`, `evaluations` or `progress`. An empty cell is NaN."""
-        path = self.path / f"{name}.csv"
-        try:
+        with reading(path := self.path / f"{name}.csv"):
             # A run that is still training may be part of the way through its last line.
             lines = path.read_text(encoding="utf-8-sig").split("\n")[:-1]
             header, *rows = filter(None, csv.reader(lines))
             cells = np.array([[cell or "nan" for cell in row] for row in rows], float)
-            columns = dict(zip(header, cells.reshape(-1, len(header)).T, strict=True))
+            columns = {"episode": np.arange(1.0, len(rows) + 1)}  # format 1 lacks these columns
+            columns["value_error"] = np.full(len(rows), np.nan)
+            columns |= dict(zip(header, cells.reshape(-1, len(header)).T, strict=True))
             return {column: columns[column] for column in TABLES[name]}
-        except (ValueError, KeyError) as error:
-            raise UsageError(f"{path} is damaged.") from error
+
+    def sync_logs(self) -> dict[str, int]:
+        """Make the logs durable. Return each table's lines, and the bytes of TensorBoard's."""
+        sizes = {}
+        for name in TABLES:
+            sync(path := self.path / f"{name}.csv")
+            with path.open("rb") as lines:
+                sizes[name] = sum(1 for _ in lines)
+        if self.events_path.exists():
+            sync(self.events_path)
+            sizes["events"] = self.events_path.stat().st_size
+        return sizes
+
+    def log_ends(self, sizes: dict[str, int]) -> dict[Path, int]:
+        """Where each log ended when `sync_logs` returned `sizes`; with none, when it was new."""
+        ends = {}
+        for name in TABLES:
+            with (path := self.path / f"{name}.csv").open("rb") as file:
+                if not all(file.readline().endswith(b"\n") for _ in range(sizes.get(name, 1))):
+                    raise UsageError(f"{path} is damaged: it has lost rows since the checkpoint.")
+                ends[path] = file.tell()
+        if self.events_path.exists():
+            ends[self.events_path] = min(sizes.get("events", 0), self.events_path.stat().st_size)
+        return ends
 
     def model_path(self, latest: bool) -> Path:
-        return self.path / ("model.zip" if latest else "best_model.zip")
+        return self.path / (("" if latest else "best_") + self.config.algo.agent_file)
 
-    def save_model(self, model: "BaseAlgorithm", latest: bool) -> None:
-        with replacing(self.model_path(latest)) as draft:
-            model.save(draft)
-
-    def read_weights(self, latest: bool) -> tuple[dict[str, Any], int]:
-        """A saved agent's weights, and the steps that trained it. Nothing is unpickled."""
-        import torch as th
-
-        path = self.model_path(latest)
-        if not path.exists():
+    def saved_agent(self, latest: bool) -> Path:
+        if not (path := self.model_path(latest)).exists():
             raise UsageError(f"{path} does not exist: the run has not saved that agent.")
-        try:
-            with zipfile.ZipFile(path) as archive, archive.open("policy.pth") as weights:
-                steps = int(json.loads(archive.read("data"))["num_timesteps"])
-                return th.load(weights, map_location="cpu", weights_only=True), steps
-        except (
-            zipfile.BadZipFile,
-            pickle.UnpicklingError,
-            KeyError,
-            ValueError,
-            RuntimeError,
-        ) as error:
-            raise UsageError(f"{path} is damaged, or holds more than tensors.") from error
+        return path
+
+    def save_agent(self, content: bytes, latest: bool) -> None:
+        with replacing(self.model_path(latest)) as draft:
+            draft.write_bytes(content)
 
 
 def check_unused(path: Path) -> None:
@@ -161,8 +193,12 @@ def check_unused(path: Path) -> None:
         raise UsageError(f"{path} already exists and is not an empty folder. Choose another --out.")
 
 
-def _fresh_folder(config: Config) -> Path:
-    name = re.sub(r"[^\w.-]+", "-", f"{config.env.id}-{config.algo.name}")
+def claim_folder(out: str | PathLike[str] | None, name: str) -> Path:
+    """`out`, if it is new or empty. Without it, a fresh folder under `runs/` with this name."""
+    if out is not None:
+        check_unused(path := Path(out).expanduser())
+        return path
+    name = re.sub(r"[^\w.-]+", "-", name)
     for number in count(1):
         path = Path("runs", f"{name}-{number}")
         try:

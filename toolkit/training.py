@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import closing
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
-from toolkit.budget import Budget
-from toolkit.config import yaml_text
-from toolkit.config.resolve import resolve
-from toolkit.config.schema import Config, describe_options
-from toolkit.envs import make_env, make_envs
+from toolkit.config import zoo
+from toolkit.config.resolve import chosen_algorithm, resolve
+from toolkit.config.schema import Config, algorithm_class, describe_options
+from toolkit.envs import make_env
+from toolkit.errors import UsageError
 from toolkit.evaluation import Evaluation
+from toolkit.monitor import RunMonitor
 from toolkit.progress import TrainingDisplay
+from toolkit.registry import ALGORITHMS, short_name
 from toolkit.runs import Run, check_unused
-from toolkit.seeds import Purpose, game_seeds
+from toolkit.trainer import Trainer
 
 
 def train(
@@ -27,31 +29,55 @@ def train(
     device: str | None = None,
     config: str | PathLike[str] | None = None,
     overrides: Mapping[str, Any] | None = None,
+    init_from: str | PathLike[str] | None = None,
     out: str | PathLike[str] | None = None,
     progress: bool = True,
 ) -> Run:
     """Train an agent on a short name or a Gymnasium id, and return its run.
 
-    Settings come from the preset, then `config` (a YAML file), then `overrides` (such as
-    `{"algo.gamma": 0.9}`), then the other arguments.
+    Settings come from the preset, then `config` (a YAML file, ours or RL Zoo's), then `overrides`
+    (such as `{"algo.gamma": 0.9}`), then the other arguments.
 
     :param minutes: of training alone; start-up and evaluations are not counted.
+    :param init_from: a run to fine-tune. Its best agent and its settings are the starting point.
     :param out: the run folder, which must be new or empty. By default a fresh one under `runs/`.
     :param progress: report on stderr.
     """
-    flags = {"algo": algo, "steps": steps, "minutes": minutes, "seed": seed, "device": device}
-    settings = resolve(
-        env,
-        yaml_text.read(Path(config).expanduser()) if config else {},
-        overrides or {},
+    flags: dict[str, Any] = {
+        "algo": algo,
+        "steps": steps,
+        "minutes": minutes,
+        "seed": seed,
+        "device": device,
+    }
+    flags["init_from"] = init_from and fspath(init_from)
+    layers = [
+        dict(overrides or {}),
         {key: value for key, value in flags.items() if value is not None},
-    )
+    ]
+    if config:
+        layers.insert(0, zoo.read_config(Path(config).expanduser(), env, layers))
+    if init_from:
+        layers.insert(0, _inherited(Run(init_from).config, env, chosen_algorithm(*layers)))
+    settings = resolve(env, *layers)
     # What can be checked without PyTorch comes first, for a quick answer.
     folder = None if out is None else Path(out).expanduser()
     if folder:
         check_unused(folder)
-    make_env(settings.env).close()
+    check_fit(settings)
     return train_config(settings, folder, progress)
+
+
+def check_fit(config: Config) -> None:
+    """Raise unless every env of the config can be made, and the algorithm suits them."""
+    for variant in config.envs:
+        with closing(make_env(variant, flatten=False)) as env:
+            if reason := config.algo.misfit(env):
+                fitting = [name for name in ALGORITHMS if not algorithm_class(name).misfit(env)]
+                raise UsageError(
+                    f"{config.algo.name} does not fit {variant.id}: {reason}. "
+                    f"These do: {', '.join(fitting)}."
+                )
 
 
 def train_config(
@@ -61,46 +87,42 @@ def train_config(
     on_evaluation: Callable[[Evaluation], None] | None = None,
 ) -> Run:
     """Train from a resolved config. `on_evaluation` may raise to abandon the run."""
-    with closing(make_envs(config.env.with_options(config.train_env), config.n_envs)) as envs:
-        from stable_baselines3.common.logger import Logger, TensorBoardOutputFormat
-
-        from toolkit.deep.hardware import choose_device, cpu_threads, describe
-        from toolkit.monitor import RunMonitor
-        from toolkit.selection import Selector
-
-        model = config.algo.build(envs, choose_device(config.device), config.seed)
-        assert model.env is not None
-        model.env.seed(game_seeds(config.seed, Purpose.TRAINING, 1)[0])
-        selector = Selector(config, model)
-
-        run = Run.create(out, config, describe(model.device))
-        model.set_logger(Logger(None, [TensorBoardOutputFormat(str(run.path / "tensorboard"))]))
-        budget, display = Budget(config.steps, config.minutes), TrainingDisplay(progress)
-        monitor = RunMonitor(run, budget, selector, display, on_evaluation)
-        model.progress = lambda: monitor.spent
-        display.say(_introduction(run))
-        status = "failed"
-        try:
-            with display, cpu_threads(config.threads, model.policy):
-                model.learn(config.steps or 2**62, monitor, log_interval=None)  # type: ignore[arg-type]
-            status = "finished"
-        except KeyboardInterrupt:
-            status = "interrupted"
-            selector.save_unscored(run)
-            display.say(f"Interrupted. The agent so far is in {run.path}.")
-            raise
-        finally:
-            monitor.flush_episodes()
-            model.logger.close()
-            run.update_info(status=status, steps=model.num_timesteps)
+    with closing(config.algo.trainer(config)) as trainer:
+        initialise(trainer)
+        run, display = Run.create(out, config, trainer.device), TrainingDisplay(progress)
+        with run.locked():
+            display.say(introduction("Training", run, trainer))
+            RunMonitor(run, trainer, display, on_evaluation).supervise()
     return run
 
 
-def _introduction(run: Run) -> str:
-    config = run.config
-    budget = f"{config.minutes:g} min" if config.minutes else f"{config.steps:,} steps"
+def initialise(trainer: Trainer) -> None:
+    if trainer.config.init_from:
+        source = Run(trainer.config.init_from)
+        ours, theirs = trainer.config.algo, source.config.algo
+        if ours.agent_file != theirs.agent_file:
+            raise UsageError(
+                f"{ours.name} cannot start from {source.path}, which is {theirs.name}."
+            )
+        trainer.start_from(source)
+
+
+def introduction(verb: str, run: Run, trainer: Trainer) -> str:
+    config = trainer.config
+    budget = (
+        f"{config.minutes:g} min" if config.minutes else f"{config.steps:,} {config.algo.step_name}"
+    )
+    limit = "for" if config.algo.step_name == "steps" else "for at most"
     aids = f" (with {describe_options(config.train_env)})" if config.train_env else ""
     return (
-        f"Training {config.algo.name} on {config.env.id}{aids} for {budget} "
-        f"on {run.info['device']}, into {run.path}"
+        f"{verb} {config.algo.name} on {config.env.id}{aids} {limit} {budget} "
+        f"on {trainer.device}, into {run.path}"
     )
+
+
+def _inherited(source: Config, env: str, algo: str | None) -> dict[str, Any]:
+    """The settings that made an agent, as far as they apply to this env and algorithm."""
+    same_env, same_algorithm = source.env.id == short_name(env), algo in (None, source.algo.name)
+    keys = {"env": same_env, "train_env": same_env and same_algorithm, "algo": same_algorithm}
+    keys["n_envs"] = same_algorithm
+    return source.model_dump(include={key for key, applies in keys.items() if applies})

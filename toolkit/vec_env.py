@@ -23,12 +23,14 @@ class GymnasiumVecEnv(VecEnv):
     `info["game_over"] = False`.
     """
 
+    saved = ("_returns", "_lengths", "_masks")
+
     def __init__(self, envs: VectorEnv) -> None:
         if envs.metadata.get("autoreset_mode") != AutoresetMode.SAME_STEP:
             raise UsageError("SB3 needs a vector env with autoreset_mode=AutoresetMode.SAME_STEP.")
         self.envs = envs
         super().__init__(envs.num_envs, envs.single_observation_space, envs.single_action_space)
-        self._info: dict[str, Any] = {}
+        self._masks = np.ones((self.num_envs, flatdim(self.action_space)), bool)
         self._actions = np.zeros(self.num_envs, np.int64)
         self._returns = np.zeros(self.num_envs)
         self._lengths = np.zeros(self.num_envs, np.int64)
@@ -36,12 +38,11 @@ class GymnasiumVecEnv(VecEnv):
 
     def reset(self) -> Any:
         # Gymnasium gives env i the seed `seed + i`, as `VecEnv.seed` does.
-        observations, self._info = self.envs.reset(
-            seed=self._seeds[0], options=self._options[0] or None
-        )
+        observations, info = self.envs.reset(seed=self._seeds[0], options=self._options[0] or None)
+        self._note_masks(info)
         self._reset_seeds()
         self._reset_options()
-        self.reset_infos = _per_env(self._info, self.num_envs)
+        self.reset_infos = _per_env(info, self.num_envs)
         self._returns[:] = self._lengths[:] = 0
         return observations
 
@@ -49,11 +50,12 @@ class GymnasiumVecEnv(VecEnv):
         self._actions = actions
 
     def step_wait(self) -> VecEnvStepReturn:
-        observations, rewards, terminated, truncated, self._info = self.envs.step(self._actions)
+        observations, rewards, terminated, truncated, info = self.envs.step(self._actions)
+        self._note_masks(info)
         self._returns += rewards
         self._lengths += 1
         dones = terminated | truncated
-        infos = _per_env(self._info, self.num_envs)
+        infos = _per_env(info, self.num_envs)
         for index in np.flatnonzero(dones).tolist():
             self.reset_infos[index] = first = infos[index]
             infos[index] = last = first.pop("final_info", {})
@@ -68,9 +70,7 @@ class GymnasiumVecEnv(VecEnv):
 
     def action_masks(self) -> np.ndarray:
         """The legal actions of every env. An env without masks allows them all."""
-        if "action_mask" in self._info:
-            return np.asarray(self._info["action_mask"], bool)
-        return np.ones((self.num_envs, flatdim(self.action_space)), bool)
+        return self._masks
 
     def close(self) -> None:
         self.envs.close()
@@ -101,6 +101,10 @@ class GymnasiumVecEnv(VecEnv):
         self, wrapper_class: type[gymnasium.Wrapper], indices: VecEnvIndices = None
     ) -> list[bool]:
         return [wrapper_class is Monitor for _ in self._get_indices(indices)]  # we do its work
+
+    def _note_masks(self, info: dict[str, Any]) -> None:
+        if "action_mask" in info:
+            self._masks = np.asarray(info["action_mask"], bool)
 
     def _select(self, values: Any, indices: VecEnvIndices) -> list[Any]:
         return [values[index] for index in self._get_indices(indices)]

@@ -37,7 +37,7 @@ class PublishMasks(gymnasium.Wrapper):
         return {**info, "action_mask": self._mask}
 
 
-def standardise(env: gymnasium.Env) -> gymnasium.Env:
+def standardise(env: gymnasium.Env, flatten: bool = True) -> gymnasium.Env:
     """Number the actions from 0, flatten observations that SB3 cannot take, and publish masks."""
     actions = env.action_space
     if not isinstance(actions, spaces.Discrete):
@@ -48,7 +48,7 @@ def standardise(env: gymnasium.Env) -> gymnasium.Env:
         )
     observations = env.observation_space
     parts = observations.values() if isinstance(observations, spaces.Dict) else [observations]
-    if not all(map(_suits_sb3, parts)):
+    if flatten and not all(map(_suits_sb3, parts)):
         env = FlattenObservation(env)
     return PublishMasks(env)
 

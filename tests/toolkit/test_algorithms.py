@@ -1,4 +1,4 @@
-"""Every algorithm goes through the same verbs."""
+"""Every deep algorithm goes through the same verbs."""
 
 import numpy as np
 import pytest
@@ -6,9 +6,11 @@ from imageio_ffmpeg import read_frames
 
 import toolkit
 from tests import toy_envs  # noqa: F401
+from toolkit.config.resolve import resolve
 from toolkit.deep.extractors import CNNS
-from toolkit.registry import ALGORITHMS, GAMES
+from toolkit.registry import GAMES
 
+DEEP = ["dqn", "a2c", "ppo", "qrdqn", "recurrent-ppo"]
 BRIEF = {"n_envs": 2, "eval.count": 1, "eval.episodes": 2, "eval.max_steps": 10}
 
 
@@ -18,8 +20,8 @@ def train(env, algo, out, overrides=(), steps=256):
     return toolkit.train(env, algo, steps=steps, overrides=overrides, out=out, progress=False)
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
-@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("algo", DEEP)
+@pytest.mark.parametrize("game", [name for name in GAMES if name not in ("corners", "gridworld")])
 def test_every_algorithm_trains_and_is_filmed_on_every_game(tmp_path, game, algo):
     run = train(game, algo, tmp_path / "run", steps=128)
     assert np.isfinite(run.table("progress")["loss"][-1])
@@ -30,7 +32,7 @@ def test_every_algorithm_trains_and_is_filmed_on_every_game(tmp_path, game, algo
     assert next(read_frames(video.path))["size"][0] > 640
 
 
-@pytest.mark.parametrize("algo", ALGORITHMS)
+@pytest.mark.parametrize("algo", DEEP)
 def test_every_algorithm_learns_dict_observations(tmp_path, algo):
     run = toolkit.train(
         "Echo-v0", algo, steps=8000, overrides={"algo.gamma": 0.5}, out=tmp_path, progress=False
@@ -65,7 +67,8 @@ def test_a_cnn_is_chosen_by_name(tmp_path, cnn, algo):
 
 
 def test_a_stack_deeper_than_the_board_is_wide_is_not_transposed(tmp_path):
-    model = toolkit.load(train("tetris-keys", "dqn", tmp_path, {"env.frame_stack": 3}, steps=32))
+    config = resolve("tetris-keys", {"env.frame_stack": 3, "algo.buffer_size": 2000, "n_envs": 2})
+    model = config.algo.trainer(config).model
     assert model.observation_space.shape == (12, 22, 10)
     assert model.replay_buffer.frame_bytes < 1.1 * 2000 * 4 * 22 * 10
 

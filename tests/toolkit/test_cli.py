@@ -6,23 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from toolkit.cli import main
-
 SCRIPTS = Path(__file__).parents[2] / "scripts"
-
-
-@pytest.fixture
-def rlcade(capsys, tmp_path, monkeypatch):
-    """Run a command line in an empty folder, and return its exit code, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", list(sys.path))
-
-    def call(line):
-        with pytest.raises(SystemExit) as stop:
-            main(shlex.split(line))
-        return stop.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_the_main_job_and_the_commands_that_it_suggests(rlcade):
@@ -52,7 +36,21 @@ def test_list(rlcade):
         ("train tetris --algo dnq", "Unknown algorithm 'dnq'"),
         ("train tetris --steps 0", "steps must be greater than 0"),
         ("train tetris --steps 9 --minutes 1", "either steps or minutes"),
-        ("train tetris --set env.hieght=9", "no option 'hieght'"),
+        ("train tetris --set env.hieght=9", "no option 'hieght'. Did you mean height?"),
+        ("train CartPole-v1 --set env.sutton_barto_rewards=1", "mean sutton_barto_reward?"),
+        ("train corners --set env.sise=4", "Did you mean size?"),
+        ("train breakout --set eval.probe_env.lives=0", "lives must be an integer from 1"),
+        ("train tetris --seed -1", "seed must be at least 0 and at most 4294967295, not -1"),
+        ("train windy --device gpu", "device must be auto, cpu, cuda or cuda:N"),
+        ("train CartPole-v1 --algo sarsa", "These do: dqn, a2c, ppo, qrdqn, recurrent-ppo."),
+        ("train Blackjack-v1 --algo value-iteration", "no table of transitions"),
+        ("train windy --algo cross-entropy", "value-iteration, monte-carlo-prediction"),
+        ("train breakout --set algo.buffer_size=1e10", "buffer_size=10,000,000,000 needs 13,6"),
+        ("train breakout --algo a2c --set algo.n_steps=1e9", "GB, and this machine has"),
+        ("train gridworld --set env.layout=nowhere.txt", "neither a file nor a map"),
+        ("train corners --set env.layout=S#G --set algo.gamma=1", "no finite answer"),
+        ("train windy --init-from nowhere", "nowhere is not a run folder"),
+        ("resume .", "not a run folder"),
         ("train tetris --set train_env.height=2", "height must be an integer from 4 to 200"),
         ("train tetris --set height", "KEY=VALUE"),
         ("train tetris --set algo.policy=MlpPolicy", "does not fit MlpPolicy"),

@@ -64,7 +64,7 @@ def test_a_file_saved_on_windows_reads_like_a_clean_one(tmp_path, encoding):
     [
         ("algo: {gama: 0.9}", "algo: Unknown key 'gama'. Did you mean gamma?"),
         ("algo: dqm", "Did you mean dqn?"),
-        ("algo.gamma: 2", "algo.gamma must be less than or equal to 1, not 2"),
+        ("algo.gamma: 2", "algo.gamma must be at least 0 and at most 1, not 2"),
         ("algo.learning_rate: .nan", "algo.learning_rate must be a finite number"),
         ("steps: 5\nminutes: 1", "either steps or minutes"),
         ("seed: 1\nseed: 2", "line 2: seed is set twice"),

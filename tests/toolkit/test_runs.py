@@ -4,7 +4,6 @@ import pickle
 import shutil
 import zipfile
 from pathlib import Path
-from unittest.mock import Mock
 
 import gymnasium
 import pytest
@@ -75,7 +74,7 @@ def test_a_module_is_imported_only_when_named_again(tmp_path):
     ("name", "content"),
     [
         ("run.json", "{"),
-        ("run.json", '{"format": 2}'),
+        ("run.json", '{"format": 99}'),
         ("config.yaml", "env: 3"),
         ("best_model.zip", ""),
     ],
@@ -86,14 +85,15 @@ def test_a_damaged_or_newer_file_is_named(moved, name, content):
         toolkit.load(moved.path)
 
 
-def test_a_failed_save_leaves_the_old_agent(moved):
-    def half_write(path):
-        path.write_bytes(b"PK")
+def test_a_failed_save_leaves_the_old_agent(moved, monkeypatch):
+    def half_write(path, content):
+        path.write_text("PK")
         raise OSError("disk full")
 
     before = {path: path.read_bytes() for path in moved.path.glob("*.*")}
+    monkeypatch.setattr(Path, "write_bytes", half_write)
     with pytest.raises(OSError, match="disk full"):
-        moved.save_model(Mock(save=half_write), latest=True)
+        moved.save_agent(b"a new agent", latest=True)
     assert {path: path.read_bytes() for path in moved.path.glob("*.*")} == before
 
 

@@ -1,3 +1,4 @@
+import signal
 import time
 
 import numpy as np
@@ -8,8 +9,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import toolkit
 from tests import toy_envs  # noqa: F401
 from toolkit import selection
+from toolkit.deep.trainer import DeepTrainer
 from toolkit.evaluation import Evaluation
-from toolkit.monitor import RunMonitor
 
 BRIEF = {"eval.count": 2, "eval.episodes": 2, "eval.max_steps": 20, "algo.learning_starts": 100}
 
@@ -80,13 +81,13 @@ def test_with_minutes_schedules_follow_a_clock_that_skips_evaluation(tmp_path, m
         now[0] += 1000
         return play(*arguments)
 
-    def one_second_step(monitor, step=RunMonitor._on_step):
+    def one_second_step(*arguments, step=DeepTrainer._after_step):
         now[0] += 1
-        return step(monitor)
+        step(*arguments)
 
     monkeypatch.setattr(time, "perf_counter", lambda: now[0] + 1)
     monkeypatch.setattr(selection, "play_games", slow_games)
-    monkeypatch.setattr(RunMonitor, "_on_step", one_second_step)
+    monkeypatch.setattr(DeepTrainer, "_after_step", one_second_step)
     schedules = {"algo.exploration_fraction": 1, "algo.exploration_final_eps": 0, "n_envs": 8}
     run = train("CartPole-v1", tmp_path, schedules | {"algo.learning_rate": 1e-3}, minutes=1.5)
 
@@ -100,7 +101,7 @@ def test_with_minutes_schedules_follow_a_clock_that_skips_evaluation(tmp_path, m
 def test_the_best_agent_is_kept_apart_from_the_latest(tmp_path, monkeypatch):
     scores = iter([99.0, 1.0, 5.0, 5.0, 2.0])  # the first is the untrained agent's
 
-    def scripted(player, seeds, cap):
+    def scripted(player, *settings):
         return Evaluation("CartPole-v1", [next(scores)], [1], 0, 1, player.trained_steps)
 
     monkeypatch.setattr(selection, "play_games", scripted)
@@ -122,12 +123,11 @@ def test_agents_that_outlast_the_cap_tie_and_the_newer_wins(env, cut, wins):
 
 
 def test_an_interrupted_run_says_so_and_keeps_its_agent(tmp_path, monkeypatch):
-    def interrupt(monitor):
-        if monitor.num_timesteps == 400:
-            raise KeyboardInterrupt
-        return True
+    def interrupt(trainer, *arguments):
+        if trainer.steps == 400:
+            signal.raise_signal(signal.SIGINT)
 
-    monkeypatch.setattr(RunMonitor, "_on_step", interrupt)
+    monkeypatch.setattr(DeepTrainer, "_after_step", interrupt)
     threads = th.get_num_threads()
     with pytest.raises(KeyboardInterrupt):
         train("CartPole-v1", tmp_path, {"threads": threads + 1}, steps=10_000)

@@ -114,3 +114,10 @@ def test_watch_pauses_and_changes_speed(desktop):
     desktop.xdotool("key", "p")
     until(lambda: (desktop.screenshot() != frozen).any())
     desktop.quit()
+
+
+def test_a_gridworld_waits_for_each_key(desktop):
+    desktop.start("play", "gridworld")
+    desktop.xdotool("key", "Right", "d", "Down", "x", "Right", "Right", "s", "Left", "a")
+    desktop.title_has("Enter plays again")
+    assert desktop.quit() == "Return: 0\n"  # through one trap, to the goal

@@ -1,11 +1,11 @@
 """The published Tetris controllers, which play the placement with the best weighted features."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import gymnasium
 import numpy as np
+from numpy.typing import ArrayLike
 
 from custom_envs.afterstates import AfterstateSpace
 from custom_envs.tetris.features import WEIGHTS, placement_features
@@ -13,14 +13,21 @@ from toolkit.errors import UsageError
 
 
 class TetrisController:
-    """A linear controller. It reads the board and the piece from an afterstate observation."""
+    """A linear controller. It reads the board and the piece from an afterstate observation.
+
+    `weights` has one for each feature, or a row of them for each game of a batch.
+    """
 
     preference_name = "rating"
 
-    def __init__(self, space: gymnasium.Space, weights: Sequence[float]) -> None:
+    def __init__(self, space: gymnasium.Space, weights: ArrayLike, num_timesteps: int = 0) -> None:
         if not isinstance(space, AfterstateSpace):
             raise UsageError("The Tetris controllers need env.obs_type=afterstates.")
-        self._space, self._weights = space, np.array(weights, float)
+        self._space, self.weights, self.num_timesteps = (
+            space,
+            np.array(weights, float),
+            num_timesteps,
+        )
 
     def predict(
         self,
@@ -47,7 +54,7 @@ class TetrisController:
         )
         if masks is not None:
             legal &= np.asarray(masks, bool)
-        scores = np.where(legal, features @ self._weights, -np.inf)
+        scores = np.where(legal, (features @ self.weights[..., None])[..., 0], -np.inf)
         return scores.reshape(*observation.shape[:-1], -1)
 
 

@@ -2,12 +2,13 @@
 
 import os
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 import typer
 
 from toolkit.cli import playing, results, training
-from toolkit.errors import UsageError
+from toolkit.errors import DivergenceError, UsageError
 from toolkit.registry import GAMES, catalogue
 
 app = typer.Typer(
@@ -26,26 +27,37 @@ def list_names() -> None:
     names = catalogue()
     print("Games")
     for name, game in GAMES.items():
-        print(f"  {name:<16}{game.id:<22}{game.summary}")
+        print(f"  {name:<16}{game.id:<28}{game.summary}")
     print("  Any Gymnasium id with discrete actions works too, such as CartPole-v1.")
     print("Algorithms", *names["algorithms"], sep="\n  ")
     print("Built-in agents", *names["agents"], sep="\n  ")
 
 
 app.command()(training.train)
+app.command()(training.resume)
 app.command()(playing.evaluate)
 app.command()(playing.record)
 app.command()(playing.watch)
 app.command()(playing.play)
+app.command()(results.show)
 app.command()(results.plot)
 
 
 def main(arguments: list[str] | None = None) -> None:
+    _run(lambda: app(arguments, prog_name="rlcade"))
+
+
+def run_script(function: Callable[..., None]) -> None:
+    """Run a function as a command of its own, whose mistakes are reported as `rlcade`'s are."""
+    _run(lambda: typer.run(function))
+
+
+def _run(command: Callable[[], object]) -> None:
     # So that my_module:MyEnv-v0 finds a my_module.py here. It goes last, to shadow nothing.
     sys.path.append(str(Path.cwd()))
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # other envs import pygame too
     try:
-        app(arguments, prog_name="rlcade")
-    except (UsageError, OSError) as error:
+        command()
+    except (UsageError, OSError, DivergenceError) as error:
         print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        sys.exit(1 if isinstance(error, DivergenceError) else 2)

@@ -6,6 +6,23 @@ from typing import Annotated
 from typer import Argument, Option
 
 import toolkit
+from toolkit.cli.arguments import Latest
+
+
+def show(
+    run: Annotated[Path, Argument(metavar="RUN", help="A tabular run.")],
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="A picture (.png, .svg, .pdf) or an animation (.gif, .mp4)."),
+    ] = None,
+    latest: Latest = False,
+) -> None:
+    """Print a table's policy, values and Q-values, or draw them."""
+    print(
+        f"Wrote {toolkit.draw(run, out, latest=latest)}."
+        if out
+        else toolkit.show(run, latest=latest)
+    )
 
 
 def plot(

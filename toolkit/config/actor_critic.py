@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from toolkit.config.deep import DeepConfig, Share
+from toolkit.config.deep import DeepConfig
+from toolkit.config.schema import Share
 
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
@@ -24,6 +25,10 @@ class ActorCriticConfig(DeepConfig):
     normalize_advantage: bool = True
     """Scale each batch's advantages to mean 0 and deviation 1."""
 
+    def memory_needs(self, observation: float, frame: float, n_envs: int) -> dict[str, float]:
+        rollout = f"A rollout of algo.n_steps={self.n_steps:,} in {n_envs:,} envs"
+        return {rollout: self.n_steps * n_envs * (5 * observation + 32)}  # with a copy as floats
+
 
 class A2CConfig(ActorCriticConfig):
     reads_afterstates: ClassVar[bool] = True
@@ -33,12 +38,18 @@ class A2CConfig(ActorCriticConfig):
     """RMSprop, as in the paper, in place of Adam."""
     rms_prop_eps: PositiveFloat = 1e-5
     """RMSprop's ε."""
+    rms_prop_tf_like: bool = False
+    """TensorFlow's variant of RMSprop, which the published Atari agents used."""
     cuda_graph: bool = True
     """On CUDA, replay the update as a graph."""
 
     def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
+        from stable_baselines3.common.sb2_compat.rmsprop_tf_like import RMSpropTFLike
+
         from toolkit.deep.a2c import A2C
 
+        if arguments.pop("rms_prop_tf_like"):
+            arguments["policy_kwargs"]["optimizer_class"] = RMSpropTFLike
         return A2C(**arguments)
 
 
@@ -53,9 +64,15 @@ class ClippedConfig(ActorCriticConfig):
     """Passes over each rollout."""
     clip_range: PositiveFloat = 0.2
     """How far a probability's ratio may move before it stops counting."""
+    clip_range_decay: Share = 0
+    """The share of that which is lost, linearly, by the end."""
 
     def fitted(self, envs: "VectorEnv", arguments: dict[str, Any]) -> dict[str, Any]:
         """A batch is at most a rollout, which is short in the one-env copies that only play."""
+        from stable_baselines3.common.utils import LinearSchedule
+
+        final_range = self.clip_range * (1 - arguments.pop("clip_range_decay"))
+        arguments["clip_range"] = LinearSchedule(self.clip_range, final_range, 1.0)
         return arguments | {"batch_size": min(self.batch_size, self.n_steps * envs.num_envs)}
 
 
@@ -74,10 +91,13 @@ class RecurrentPPOConfig(ClippedConfig):
     name: Literal["recurrent-ppo"] = "recurrent-ppo"
     lstm_hidden_size: PositiveInt = 64
     """Units of the LSTM."""
+    enable_critic_lstm: bool = True
+    """The critic has an LSTM of its own."""
 
     def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
         from toolkit.deep.borrowed import RecurrentPPO
 
         arguments["policy"] = arguments["policy"].replace("Policy", "LstmPolicy")
-        arguments["policy_kwargs"]["lstm_hidden_size"] = arguments.pop("lstm_hidden_size")
+        for key in ("lstm_hidden_size", "enable_critic_lstm"):
+            arguments["policy_kwargs"][key] = arguments.pop(key)
         return RecurrentPPO(**self.fitted(envs, arguments))

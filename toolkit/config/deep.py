@@ -1,20 +1,21 @@
 """The settings that all deep algorithms share."""
 
+import math
 from abc import abstractmethod
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
-from toolkit.config.schema import AlgorithmConfig, Section
+from toolkit.config.schema import AlgorithmConfig, Config, EnvConfig, Section, Share
 from toolkit.errors import UsageError
 
 if TYPE_CHECKING:
+    from gymnasium import Space
     from gymnasium.vector import VectorEnv
 
     from toolkit.deep.learner import Learner
-
-Share = Annotated[float, Field(ge=0, le=1)]
-PositiveShare = Annotated[float, Field(gt=0, le=1)]
+    from toolkit.runs import Run
+    from toolkit.trainer import Trainer
 
 
 class CnnConfig(Section):
@@ -35,14 +36,18 @@ class CnnConfig(Section):
 class PolicyConfig(Section):
     cnn: Literal["board", "columns", "screen", "nature", "residual"] | None = None
     """The CNN for images. By default `nature`, or `board` for one under 36×36."""
-    net_arch: list[PositiveInt] | None = None
-    """Hidden layers of the head."""
+    net_arch: list[PositiveInt] | dict[Literal["pi", "vf"], list[PositiveInt]] | None = None
+    """Hidden layers of the head. An actor and a critic may differ, as `{pi: [64], vf: [32]}`."""
+    ortho_init: bool | None = None
+    """Actor-critics: start from orthogonal weights, as they do by default."""
     activation_fn: Literal["ReLU", "NormReLU", "Tanh", "ELU", "SiLU"] = "NormReLU"
     """The head's activation. `NormReLU` is layer normalisation, then ReLU."""
     features_extractor_kwargs: CnnConfig = CnnConfig()
 
 
 class DeepConfig(AlgorithmConfig):
+    agent_file: ClassVar[str] = "model.zip"
+
     policy: Literal["auto", "MlpPolicy", "CnnPolicy", "MultiInputPolicy", "AfterstatePolicy"] = (
         "auto"
     )
@@ -61,6 +66,35 @@ class DeepConfig(AlgorithmConfig):
     def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
         """The agent, from its constructor's arguments."""
 
+    def trainer(self, config: Config) -> "Trainer":
+        from toolkit.deep.trainer import DeepTrainer
+
+        return DeepTrainer(config, self)
+
+    def load(self, run: "Run", task: EnvConfig, latest: bool, device: str, seed: int) -> "Learner":
+        from toolkit.deep.weights import build_for, read_weights, transfer
+
+        weights, steps = read_weights(run, latest)
+        model = build_for(task, self, device)
+        transfer(weights, model, task)
+        model.num_timesteps = steps
+        return model
+
+    def check_memory(self, space: "Space", n_envs: int) -> None:
+        """Raise if so many envs, or the experience that is kept of them, cannot fit."""
+        from toolkit.memory import require_memory
+
+        size = _bytes_of(space)
+        # Several copies of a step's observations are alive at once, some as 4-byte floats.
+        require_memory(f"n_envs={n_envs:,}", 8 * size * n_envs)
+        frame = size / getattr(space, "frames", 1)
+        for what, needed in self.memory_needs(size, frame, n_envs).items():
+            require_memory(what, needed)
+
+    @abstractmethod
+    def memory_needs(self, observation: float, frame: float, n_envs: int) -> dict[str, float]:
+        """Bytes by their cause, given the bytes of an observation and of one frame of it."""
+
     def build(self, envs: "VectorEnv", device: str, seed: int | None) -> "Learner":
         from stable_baselines3.common.utils import LinearSchedule
         from torch import nn
@@ -72,6 +106,12 @@ class DeepConfig(AlgorithmConfig):
         policy = policy_for(space) if self.policy == "auto" else self.policy
         if policy == "AfterstatePolicy" and not self.reads_afterstates:
             raise UsageError(f"{self.name} has no network for afterstates. Set env.obs_type=board.")
+        if isinstance(network.net_arch, dict) and (
+            policy == "AfterstatePolicy" or "dqn" in self.name
+        ):
+            raise UsageError(
+                "algo.policy_kwargs.net_arch must be a list of layers for this network."
+            )
         final_rate = self.learning_rate * (1 - self.learning_rate_decay)
         arguments = self.model_dump(exclude={"name", "learning_rate_decay"}) | {
             "policy": policy,
@@ -89,3 +129,9 @@ class DeepConfig(AlgorithmConfig):
             if "unexpected keyword" not in str(error):
                 raise
             raise UsageError(f"algo.policy_kwargs does not fit {policy}: {error}.") from error
+
+
+def _bytes_of(space: Any) -> int:
+    if hasattr(space, "values"):
+        return sum(map(_bytes_of, space.values()))
+    return math.prod(space.shape) * space.dtype.itemsize

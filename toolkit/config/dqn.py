@@ -1,10 +1,11 @@
 """The settings of DQN and QR-DQN. The defaults are the preset for an env with none of its own."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from toolkit.config.deep import DeepConfig, PositiveShare, Share
+from toolkit.config.deep import DeepConfig
+from toolkit.config.schema import PositiveShare, Share
 
 if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
@@ -23,8 +24,8 @@ class ReplayConfig(DeepConfig):
     """Steps of real reward in a target. 1 is plain Q-learning."""
     train_freq: PositiveInt = 1
     """Vector steps, each of `n_envs` transitions, between rounds of updates."""
-    gradient_steps: PositiveInt = 1
-    """Updates in a round."""
+    gradient_steps: Annotated[int, Field(ge=-1)] = 1
+    """Updates in a round. -1 is one for each transition."""
     target_update_interval: PositiveInt = 250
     """Transitions between updates of the target network."""
     tau: PositiveShare = 1.0
@@ -35,6 +36,13 @@ class ReplayConfig(DeepConfig):
     """ε at the start."""
     exploration_final_eps: Share = 0.05
     """ε at the end."""
+
+    def memory_needs(self, observation: float, frame: float, n_envs: int) -> dict[str, float]:
+        bookkeeping = 32 + 16 * observation / frame  # action, reward, mask, and frame numbers
+        return {
+            f"algo.buffer_size={self.buffer_size:,}": self.buffer_size * (frame + bookkeeping),
+            f"algo.batch_size={self.batch_size:,}": 10 * self.batch_size * observation,
+        }
 
 
 class DQNConfig(ReplayConfig):
@@ -76,6 +84,7 @@ class DQNConfig(ReplayConfig):
 
 class QRDQNConfig(ReplayConfig):
     name: Literal["qrdqn"] = "qrdqn"
+    max_grad_norm: PositiveFloat | None = 10.0  # type: ignore[assignment]
     n_quantiles: PositiveInt = 32
     """Quantiles of each action's return."""
 

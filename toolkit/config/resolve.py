@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from functools import reduce
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from toolkit.config import yaml_text
 from toolkit.config.schema import Config, algorithm_class
+from toolkit.config.tabular import TableConfig
 from toolkit.errors import UsageError
 from toolkit.registry import find_game, short_name
 
@@ -23,14 +25,28 @@ def resolve(env: str, *sources: Mapping[str, Any]) -> Config:
         raise UsageError(f"The settings are for {given['env']['id']}, not {env}.")
 
     named = {"env": {"id": env}, "algo": {"name": given["algo"]["name"]}}
-    reads_afterstates = algorithm_class(given["algo"]["name"]).reads_afterstates
-    if find_game(env).obs_type == "afterstates" and not reads_afterstates:
+    game, algorithm = find_game(env), algorithm_class(given["algo"]["name"])
+    if game.obs_type == "afterstates" and not algorithm.reads_afterstates:
         named["env"]["obs_type"] = given["env"].setdefault("obs_type", "board")
-    values = reduce(merged, [_preset(env, given), *layers, named])
+    discounted = game.discount and "gamma" in algorithm.model_fields
+    defaults = nested(
+        algorithm.run_defaults | ({"algo.gamma": game.discount} if discounted else {})
+    )
+    preset = _preset(env, given) if given.get("preset", True) else {}
+    values = reduce(merged, [defaults, preset, *layers, named])
+    if not isinstance(values.pop("preset", True), bool):
+        raise UsageError("preset must be true or false.")
     for parent, key in [(values, "train_env"), (values.get("eval"), "probe_env")]:
         if isinstance(parent, dict) and isinstance(options := parent.get(key) or {}, dict):
             parent[key] = {name: value for name, value in options.items() if value is not None}
+    _take_in_files(values)
     return Config.checked(values)
+
+
+def chosen_algorithm(*sources: Mapping[str, Any]) -> str | None:
+    """The algorithm that the sources name, if they name one."""
+    names = [_as_layer(source).get("algo", {}).get("name") for source in sources]
+    return next(filter(None, reversed(names)), None)
 
 
 def env_options(overrides: Mapping[str, Any]) -> dict[str, Any]:
@@ -42,7 +58,10 @@ def env_options(overrides: Mapping[str, Any]) -> dict[str, Any]:
             "Only the env's arguments can be set here, as in env.height=10; "
             f"got {', '.join(overrides)}."
         )
-    return options
+    return {
+        key: fspath(value) if isinstance(value, PathLike) else value
+        for key, value in options.items()
+    }
 
 
 def nested(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -63,6 +82,27 @@ def merged(base: dict[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
         both_sections = isinstance(value, dict) and isinstance(result.get(key), dict)
         result[key] = merged(result[key], value) if both_sections and value else value
     return result
+
+
+def _take_in_files(values: dict[str, Any]) -> None:
+    """Put a map or a policy in the place of its file's name, so that a run needs no other file."""
+    if find_game(values["env"]["id"]).is_grid:
+        from custom_envs.grid.layout import read_layout
+
+        evaluation = values.get("eval")
+        probe = evaluation.get("probe_env") if isinstance(evaluation, dict) else None
+        for options in [values["env"], values["train_env"], probe]:
+            if isinstance(options, dict) and "layout" in options:
+                try:
+                    options["layout"] = str(read_layout(options["layout"]))
+                except ValueError as error:
+                    raise UsageError(f"{error}.") from error
+    policy = values["algo"].get("policy", "uniform")
+    tabular = issubclass(algorithm_class(values["algo"]["name"]), TableConfig)
+    if tabular and isinstance(policy, str | PathLike) and policy != "uniform":
+        from toolkit.tabular.spreadsheets import read_policy
+
+        values["algo"]["policy"] = read_policy(Path(policy).expanduser())
 
 
 def _as_layer(source: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The typed config of a run."""
 
+import re
 from abc import abstractmethod
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
@@ -13,6 +14,7 @@ from pydantic import (
     PositiveInt,
     SerializeAsAny,
     ValidationError,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -21,12 +23,17 @@ from toolkit.errors import UsageError, unknown
 from toolkit.registry import ALGORITHMS
 
 if TYPE_CHECKING:
-    from gymnasium.vector import VectorEnv
+    import gymnasium
 
-    from toolkit.deep.learner import Learner
+    from toolkit.runs import Run
+    from toolkit.trainer import Trainer
 
 Options = dict[str, JsonValue]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Seed = Annotated[int, Field(ge=0, le=2**32 - 1)]
+Share = Annotated[float, Field(ge=0, le=1)]
+PositiveShare = Annotated[float, Field(gt=0, le=1)]
+DEVICES = r"auto|cpu|cuda(:(0|[1-9]\d?))?"
+LIMITS = {"minimum": "at least", "exclusiveMinimum": "greater than", "maximum": "at most"}
 
 
 class Section(BaseModel):
@@ -45,9 +52,29 @@ class Section(BaseModel):
             error = failure.errors()[0]
             key = ".".join(map(str, error["loc"]))
             if cause := error.get("ctx", {}).get("error"):
-                raise UsageError(f"{key}: {cause}" if key else str(cause)) from None
+                joint = " " if str(cause).startswith("must") else ": "
+                raise UsageError(f"{key}{joint}{cause}" if key else str(cause)) from None
+            if error["type"] == "missing":
+                raise UsageError(f"{key} is missing.") from None
             problem = error["msg"].replace("Input should", "must", 1)
             raise UsageError(f"{key} {problem}, not {error['input']!r}.") from None
+
+    @field_validator("*", mode="wrap")
+    @classmethod
+    def _state_the_range(cls, value: Any, check: Any, about: ValidationInfo) -> Any:
+        """Pydantic names only the bound that was passed."""
+        try:
+            return check(value)
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            if error["loc"] or not error["type"].startswith(("greater_than", "less_than")):
+                raise
+            schema = cls.model_json_schema()["properties"][about.field_name]
+            limits = schema.get("anyOf", [schema])[0]
+            words = " and ".join(
+                f"{word} {limits[key]}" for key, word in LIMITS.items() if key in limits
+            )
+            raise UsageError(f"must be {words}, not {value!r}.") from None
 
     @model_validator(mode="before")
     @classmethod
@@ -77,15 +104,28 @@ class EnvConfig(Section):
 
 
 class AlgorithmConfig(Section):
-    """An algorithm's settings, which can build its agent."""
+    """An algorithm's settings, which can train and load its agent."""
 
     reads_afterstates: ClassVar[bool] = False
+    agent_file: ClassVar[str]
+    step_name: ClassVar[str] = "steps"
+    run_defaults: ClassVar[Options] = {}  # its own defaults for keys outside `algo`
+    benefit_of_doubt: ClassVar[float] = 0  # see `selection.supersedes`
 
     name: str
     """The algorithm."""
 
+    @classmethod
+    def misfit(cls, env: "gymnasium.Env") -> str | None:
+        """Why the algorithm cannot be used on this env, if it cannot."""
+        return None
+
     @abstractmethod
-    def build(self, envs: "VectorEnv", device: str, seed: int | None) -> "Learner": ...
+    def trainer(self, config: "Config") -> "Trainer": ...
+
+    @abstractmethod
+    def load(self, run: "Run", task: EnvConfig, latest: bool, device: str, seed: int) -> Any:
+        """A run's agent, fitted to `task`, with the steps that trained it in `num_timesteps`."""
 
 
 class EvalConfig(Section):
@@ -122,7 +162,27 @@ class Config(Section):
     """PyTorch's CPU threads. By default 1 for a plain MLP, and otherwise a core each up to 8."""
     checkpoint_minutes: PositiveFloat | None = 2
     """Minutes between checkpoints. With `null` there are none, and the run cannot be resumed."""
+    init_from: str | None = None
+    """A run whose best agent is the starting point."""
     eval: EvalConfig = EvalConfig()
+
+    @property
+    def evaluated_envs(self) -> dict[str, EnvConfig]:
+        probe = {"probe": self.env.with_options(self.eval.probe_env)} if self.eval.probe_env else {}
+        return {"task": self.env} | probe
+
+    @property
+    def envs(self) -> list[EnvConfig]:
+        """Every variant of the env that the run plays."""
+        training = [self.env.with_options(self.train_env)] if self.train_env else []
+        return [*self.evaluated_envs.values(), *training]
+
+    @field_validator("device")
+    @classmethod
+    def _names_a_device(cls, name: str) -> str:
+        if not re.fullmatch(DEVICES, name):
+            raise UsageError(f"must be auto, cpu, cuda or cuda:N, not {name!r}.")
+        return name
 
     @field_validator("algo", mode="before")
     @classmethod
@@ -145,4 +205,5 @@ def algorithm_class(name: object) -> type[AlgorithmConfig]:
 
 
 def describe_options(options: Options) -> str:
-    return ", ".join(f"{key}={value}" for key, value in options.items())
+    shown = {key: "…" if "\n" in str(value) else value for key, value in options.items()}
+    return ", ".join(f"{key}={value}" for key, value in shown.items())

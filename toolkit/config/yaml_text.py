@@ -23,6 +23,12 @@ class _Dumper(yaml.SafeDumper):
     """Quotes whatever `_Loader` would not read back as text."""
 
 
+_Dumper.add_representer(
+    str,
+    lambda dumper, text: dumper.represent_scalar(
+        "tag:yaml.org,2002:str", text, "|" if "\n" in text else None
+    ),
+)
 for _tag, _pattern, _first in [
     ("float", r"[-+]?(\d[\d_]*\.?\d*|\.\d+)[eE][-+]?\d+$", "-+.0123456789"),
     ("null", r"None$", "N"),
@@ -62,5 +68,7 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
         key, equals, text = assignment.partition("=")
         if not (equals and key.strip() and text.strip()):
             raise UsageError(f"--set takes KEY=VALUE, such as env.height=10, not {assignment!r}.")
-        values[key.strip()] = parse(text, f"--set {assignment}")
+        # YAML would fold a map's lines into one, and take its walls for a comment.
+        verbatim = re.search(r"\n|(^|\s)#", text) and not text.lstrip().startswith(tuple("[{'\""))
+        values[key.strip()] = text if verbatim else parse(text, f"--set {assignment}")
     return values

@@ -8,6 +8,7 @@ import numpy as np
 import torch as th
 from stable_baselines3.common.preprocessing import get_obs_shape
 
+from toolkit.checkpoints import Ring
 from toolkit.errors import UsageError
 
 
@@ -23,6 +24,8 @@ class FrameRing:
     frame of the stack before it, so a step usually adds one frame. Frames are compared, not assumed
     equal: an env that breaks the pattern costs memory, and is still stored exactly.
     """
+
+    saved = ("written", "_latest", "_latest_numbers")
 
     def __init__(
         self, space: gymnasium.Space, steps: int, n_envs: int, stack: int, device: th.device
@@ -47,6 +50,9 @@ class FrameRing:
         # Allocated on first use, so that an agent loaded only to play needs no buffer.
         frame = th.from_numpy(self._latest[0, 0])
         return th.empty((self.capacity, len(frame)), dtype=frame.dtype, device=self.device)
+
+    def ring(self) -> Ring:
+        return Ring(self._frames, self.written)
 
     def continues(self, observations: np.ndarray) -> np.ndarray:
         """Which envs' observations are the next observations of the last step."""

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import torch as th
 from torch import nn
 
+from toolkit.config.schema import DEVICES
 from toolkit.errors import UsageError
 
 MOST_THREADS = 8  # these networks are small, and more threads would mostly wait for each other
@@ -16,10 +17,9 @@ def choose_device(name: str) -> str:
     """`auto` is the GPU where there is one. A GPU that is asked for and missing is an error."""
     if name == "auto":
         return "cuda" if th.cuda.is_available() else "cpu"
-    match = re.fullmatch(r"cpu|cuda(?::(\d+))?", name)
-    if not match:
+    if not re.fullmatch(DEVICES, name):
         raise UsageError(f"device must be auto, cpu, cuda or cuda:N, not {name!r}.")
-    if name != "cpu" and int(match[1] or 0) >= th.cuda.device_count():
+    if name != "cpu" and (th.device(name).index or 0) >= th.cuda.device_count():
         raise UsageError(f"There is no {name}: PyTorch sees {th.cuda.device_count()} GPUs.")
     return name
 

@@ -18,6 +18,8 @@ class PrioritizedReplayBuffer(DeviceReplayBuffer):
     That is a sum tree of two levels: a few large operations, where a binary tree needs many small.
     """
 
+    saved = (*DeviceReplayBuffer.saved, "_priorities", "_sums", "_highest")
+
     def __init__(self, *args: Any, alpha: float = 0.6, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.alpha = alpha

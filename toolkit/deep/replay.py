@@ -9,6 +9,7 @@ from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.vec_env import VecNormalize
 from torch.utils._pytree import tree_map, tree_map_only
 
+from toolkit.checkpoints import Ring
 from toolkit.deep.frames import FrameRing, upload
 
 SHARE_OF_FREE_MEMORY = 0.8  # the rest is for the networks and their activations
@@ -52,6 +53,11 @@ class DeviceReplayBuffer(ReplayBuffer):
         spaces say so themselves.
     :param optimize_memory_usage: accepted for SB3's sake. Memory is always optimised.
     """
+
+    saved: tuple[str, ...] = (
+        *("pos", "full", "_added", "_held", "_running", "_oldest_frames"),
+        *("_first_row", "_rows", "_rings"),
+    )
 
     def __init__(
         self,
@@ -98,7 +104,7 @@ class DeviceReplayBuffer(ReplayBuffer):
         self._powers = gamma ** th.arange(n_steps + 1.0, device=self.storage)
 
         self._oldest_frames = {key: np.zeros(steps, np.int64) for key in parts}
-        self._held = 0
+        self._held = self._added = 0
         self._running = np.zeros(n_envs, bool)
 
     @property
@@ -107,7 +113,21 @@ class DeviceReplayBuffer(ReplayBuffer):
 
     def reset(self) -> None:
         super().reset()
-        self._held, self._running[:] = 0, False
+        self._held = self._added = 0
+        self.cut_episodes()
+
+    def cut_episodes(self) -> None:
+        """The next step begins new episodes. Those in progress count as cut short."""
+        self._running[:] = False
+
+    def rings(self) -> list[Ring]:
+        """The bulk of the buffer, which `saved` leaves out."""
+        columns = [
+            *(*self._numbers.values(), *self._next_numbers.values()),
+            *(self._actions, self._rewards, self._continued, self._next_masks),
+        ]
+        rows = [Ring(column, self._added * self.n_envs, self.n_envs) for column in columns]
+        return rows + [frames.ring() for frames in self._rings.values()]
 
     def size(self) -> int:
         """The vector steps held."""
@@ -207,6 +227,7 @@ class DeviceReplayBuffer(ReplayBuffer):
     def _advance(self) -> None:
         """Count the new step in, and drop the steps whose row or frames were overwritten."""
         self.pos = (self.pos + 1) % self.buffer_size
+        self._added += 1
         self.full |= self.pos == 0
         self._held = min(self._held + 1, self.buffer_size)
         for key, ring in self._rings.items():
