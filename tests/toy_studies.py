@@ -28,7 +28,10 @@ def study_of_x(url, workers=1, pool=None, **changes):
     with ExitStack() as stack:
         stack.enter_context(reporting(storage))
         study = stack.enter_context(studies.opened(storage, studies.Plan(**plan | changes)))
-        yield study, stack.enter_context(pool or Pool(local.launchers(workers, False) if workers else []))
+        yield (
+            study,
+            stack.enter_context(pool or Pool(local.launchers(workers, False) if workers else [])),
+        )
 
 
 def searched(url, objective, total, **options):

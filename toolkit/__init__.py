@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from toolkit.registry import catalogue as catalogue
     from toolkit.runs import Run as Run
     from toolkit.training import train as train
+    from toolkit.tuner.verb import tune as tune
     from toolkit.watching import watch as watch
 
 _MODULES = {
@@ -32,6 +33,7 @@ _MODULES = {
     "plot": "plotting",
     "record": "recording",
     "train": "training",
+    "tune": "tuner.verb",
     "watch": "watching",
 }
 __all__ = list(_MODULES)

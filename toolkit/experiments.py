@@ -4,7 +4,7 @@ import shutil
 import signal
 from collections import deque
 from collections.abc import Callable, Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from enum import Enum, auto
 from functools import partial
 from os import PathLike
@@ -17,8 +17,9 @@ from pydantic import PositiveInt
 from toolkit.config.schema import Config
 from toolkit.evaluation import Evaluation
 from toolkit.progress import TrainingDisplay
-from toolkit.runs import Run, _fresh_folder, check_unused
+from toolkit.runs import Run, claim_folder
 from toolkit.shipping import Piece, pieces_of
+from toolkit.training import train_config
 from toolkit.workers import Registration, WorkerSettings, worker_pool
 from tuning.errors import WorkerLostError, summary
 from tuning.workers.pool import RETRIES, Pool
@@ -50,8 +51,7 @@ def train_seeds(
     SeedSettings.checked({"seeds": count, "workers": workers, "ray": ray})
     seeds = range(config.seed, config.seed + count)
     configs = [Config.checked(config.model_dump() | {"seed": seed}) for seed in seeds]
-    folder = _fresh_folder(config) if out is None else Path(out).expanduser()
-    check_unused(folder)
+    folder = claim_folder(out, f"{config.env.id}-{config.algo.name}")
     work = {folder / f"seed-{each.seed}": partial(_train, each) for each in configs}
     try:
         return work_in_parallel(work, config, workers=workers, ray=ray, progress=progress)
@@ -100,8 +100,6 @@ def work_in_parallel(
 
 
 def _train(config: Config, folder: Path, on_evaluation: Callable[[Evaluation], None]) -> None:
-    from toolkit.training import train_config
-
     train_config(config, folder, False, on_evaluation)
 
 
@@ -118,11 +116,13 @@ class _Task:
     ) -> None:
         self.folder, self._work, self._registration, self._say = folder, work, registration, say
         self.error: Exception | None = None
-        self._attempts = 0
+        self._attempts, self._held = 0, ExitStack()
         self._arriving: Path | None = None
 
     def start(self, pool: Pool, queue: deque["_Task"]) -> None:
         self._attempts += 1
+        if pool.remote and (self.folder / "run.json").exists():
+            self._held.enter_context(Run(self.folder).locked())  # its copy will replace it
         self._leaving = pieces_of(self.folder)
         job = partial(_work_in, self._work, self._registration)
         pool.submit(
@@ -143,12 +143,14 @@ class _Task:
                 self._arriving = Path(mkdtemp(prefix=".arriving-", dir=self.folder.parent))
             question.append_in(self._arriving / "new")
         elif self._arriving:  # the old folder stays whole until the new one is
+            self._held.close()
             if self.folder.exists():
                 self.folder.rename(self._arriving / "old")
             (self._arriving / "new").rename(self.folder)
         return None
 
     def _end(self, pool: Pool, queue: deque["_Task"], outcome: Exception | None) -> None:
+        self._held.close()
         returned = self._arriving and not (self._arriving / "new").exists()
         if self._arriving:
             shutil.rmtree(self._arriving)

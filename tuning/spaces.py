@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
@@ -140,7 +141,7 @@ def parameter(key: str, entry: Any) -> Parameter:
             return Choices(**entry)
         if "choices" in entry or not {"low", "high"} <= set(entry):
             raise SetupError("give either low and high, or choices")
-        return Range(**entry)
+        return Range(**{name: _unquoted(value) for name, value in entry.items()})
     except SetupError as error:
         raise SetupError(f"{key}: {error}.") from None
 
@@ -174,6 +175,12 @@ class Space:
             }
             for key, each in self.parameters.items()
         }
+
+
+def _unquoted(value: Any) -> Any:
+    with suppress(TypeError, ValueError):
+        return json.loads(value)
+    return value
 
 
 def _is_number(value: Any) -> bool:

@@ -15,6 +15,7 @@ def draws(entry, count=200):
     ("entry", "values"),
     [
         ({"low": 1, "high": 3}, [1, 2, 3]),
+        ({"low": "1", "high": "3"}, [1, 2, 3]),
         ({"low": 0.1, "high": 0.3, "step": 0.1}, [0.1, 0.2, 0.3]),
         ({"low": 10, "high": 30, "step": 10}, [10, 20, 30]),
         ({"low": 16, "high": 64, "powers_of_two": True}, [16, 32, 64]),

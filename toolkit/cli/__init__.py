@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from toolkit.cli import playing, results, training
+from toolkit.cli import playing, results, training, tuning
 from toolkit.errors import UsageError
 from toolkit.registry import GAMES, catalogue
 
@@ -33,6 +33,7 @@ def list_names() -> None:
 
 
 app.command()(training.train)
+app.command()(tuning.tune)
 app.command()(playing.evaluate)
 app.command()(playing.record)
 app.command()(playing.watch)

@@ -1,14 +1,15 @@
 """A trial: train in a scratch folder, then score the run's best agent on fresh games."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from toolkit.config.resolve import merged, nested
+from toolkit.config.resolve import resolve
 from toolkit.config.schema import Config
-from toolkit.errors import DivergenceError
+from toolkit.errors import DivergenceError, UsageError
 from toolkit.evaluation import Evaluation, evaluate
 from toolkit.runs import Run
 from toolkit.training import train_config
@@ -23,9 +24,12 @@ OUT_OF_MEMORY = ("out of memory", "can't allocate memory")  # PyTorch's words, o
 
 def changed(config: Config, settings: Settings) -> Config:
     """`config` with the values of dotted keys replaced."""
-    values = merged(config.model_dump(), nested(settings))
-    values["train_env"] = {k: v for k, v in values["train_env"].items() if v is not None}
-    return Config.checked(values)
+    return resolve(config.env.id, {"preset": False}, config.model_dump(), settings)
+
+
+def predicts(config: Config) -> bool:
+    """Whether the algorithm learns the values of a policy that it does not change."""
+    return config.algo.name.endswith("-prediction")
 
 
 @dataclass(frozen=True)
@@ -46,39 +50,48 @@ class TrainAndScore:
     def __call__(self, settings: Settings, seed: int, report: Report) -> float:
         self.registration.apply()
         config = changed(self.start, settings | {"seed": seed, "checkpoint_minutes": None})
-        probe, count, reported = config.eval.probe_env, config.eval.count, 0
+        count, reported = config.eval.count, 0
 
         def on_evaluation(evaluation: Evaluation) -> None:
             nonlocal reported
-            # A long rollout can pass several evaluations' turns, so steps tell which this is.
-            turn = (
-                evaluation.trained_steps * count // config.steps if config.steps else reported + 1
-            )
-            if min(turn, count) > reported:
-                reported = min(turn, count)
-                curve = (
-                    Run(folder).table("evaluations")["probe_mean"] if probe else [evaluation.mean]
-                )
-                report(100 * reported // count, float(curve[-1]))
+            turn = reported + 1
+            if config.steps:  # a long rollout can pass several evaluations' turns
+                turn = evaluation.trained_steps * count // config.steps
+            if min(turn, count) > reported and not predicts(config):
+                reported, score = min(turn, count), evaluation.mean
+                if config.eval.probe_env:
+                    score = float(Run(folder).table("evaluations")["probe_mean"][-1])
+                report(100 * reported // count, score)
 
         with TemporaryDirectory() as scratch, _blaming_the_settings():
             folder = Path(scratch, "run")
-            return evaluate(
-                train_config(config, folder, False, on_evaluation),
-                episodes=self.episodes,
-                max_steps=config.eval.max_steps,
-                seed=seed,
-                overrides={f"env.{key}": value for key, value in probe.items()},
-                env=config.env.id,
-                device=config.device,
-                progress=False,
-            ).mean
+            return self._score(train_config(config, folder, False, on_evaluation))
 
     def rehearse(self, ask: Ask) -> None:
         """A trial of one step. It shows the mistakes that only building an agent can."""
-        tiny = {"steps": 1, "minutes": None, "eval": {"count": 1, "episodes": 1, "max_steps": 1}}
+        tiny = {"steps": 1, "eval": {"count": 1, "episodes": 1, "max_steps": 1}}
         with suppress(TrialError):
             replace(self, episodes=1)(tiny, 0, lambda percent, score: None)
+
+    def _score(self, run: Run) -> float:
+        config = run.config
+        if predicts(config):
+            if math.isnan(error := float(run.table("progress")["value_error"][-1])):
+                raise UsageError(
+                    f"{config.algo.name} is tuned by its distance from the exact values, "
+                    f"which cannot be worked out for {config.env.id}."
+                )
+            return -error
+        return evaluate(
+            run,
+            episodes=self.episodes,
+            max_steps=config.eval.max_steps,
+            seed=config.seed,
+            overrides={f"env.{key}": value for key, value in config.eval.probe_env.items()},
+            env=config.env.id,
+            device=config.device,
+            progress=False,
+        ).mean
 
 
 @contextmanager

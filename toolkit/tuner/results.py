@@ -9,6 +9,7 @@ from typing import Any
 from toolkit.config.schema import Config, describe_options
 from toolkit.registry import find_game
 from toolkit.runs import Run
+from toolkit.tuner.objective import predicts
 from tuning.final import Finalist
 from tuning.objective import Settings
 from tuning.trials import State, Trial
@@ -85,6 +86,8 @@ class Tuning:
 
 
 def score_name(config: Config) -> str:
+    if predicts(config):
+        return "negative value error"
     probe = config.eval.probe_env
     return find_game(config.env.id).score_name + f" with {describe_options(probe)}" * bool(probe)
 

@@ -79,7 +79,7 @@ def _introduction(
     where = f" on Ray at {settings.ray}" if pool.remote else ""
     lines = [
         f"Tuning {start.algo.name} on {start.env.id} for {budget}, into {folder.path}",
-        f"A trial trains for {budget_of(start)}{seeds}, and its score is the mean "
+        f"A trial trains for {budget_of(start)}{seeds}, and its score is the "
         f"{score_name(start)}. {pool.size} at a time{where}.",
         f"Searching {', '.join(plan.space.parameters)}",
     ]

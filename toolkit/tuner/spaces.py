@@ -6,12 +6,18 @@ from typing import Any
 
 from toolkit.config import yaml_text
 from toolkit.config.schema import Config
-from toolkit.envs import make_env
 from toolkit.errors import UsageError
+from toolkit.registry import find_game
+from toolkit.training import check_fit
 from toolkit.tuner.objective import changed
 from tuning.spaces import FIELDS, Parameter, Range, Space, parameter
 
 DEFAULTS = Path(__file__).parent.parent / "spaces"
+SHARED = {
+    **dict.fromkeys(["sarsa", "expected-sarsa", "double-q", "monte-carlo"], "q-learning"),
+    "actor-critic": "reinforce",
+    "monte-carlo-prediction": "td-prediction",
+}
 SECTIONS = ("algo", "env", "train_env")
 NAMES = ("algo.name", "env.id")
 
@@ -34,7 +40,7 @@ def build_space(start: Config, given: Mapping[str, Any] | None, fixed: Collectio
 
     Every extreme is tried on `start`, so a mistake shows now and not in the fortieth trial.
     """
-    entries = flat(given or {}, FIELDS)
+    entries = flat(given or {}, [*FIELDS, "min", "max"])  # the last two get a clear refusal
     keep_defaults = entries.pop("keep_defaults", given is None)
     if not isinstance(keep_defaults, bool):
         raise UsageError(f"keep_defaults must be true or false, not {keep_defaults!r}.")
@@ -56,15 +62,13 @@ def build_space(start: Config, given: Mapping[str, Any] | None, fixed: Collectio
 
 def _defaults(start: Config) -> dict[str, Any]:
     """An entry with `only_if` is for configs that have those values."""
-    path = DEFAULTS / f"{start.algo.name}.yaml"
-    if not path.exists():
-        raise UsageError(
-            f"{start.algo.name} computes its answer, and has no hyperparameters to tune."
-        )
-    values = flat(start.model_dump())
+    name, values = start.algo.name, flat(start.model_dump())
+    entries = yaml_text.read(DEFAULTS / f"{SHARED.get(name, name)}.yaml")
+    if find_game(start.env.id).discount:  # there, γ is part of the task
+        entries.pop("algo.gamma", None)
     return {
         key: entry
-        for key, entry in yaml_text.read(path).items()
+        for key, entry in entries.items()
         if entry.pop("only_if", {}).items() <= values.items()
     }
 
@@ -90,8 +94,7 @@ def _as_its_type(start: Config, key: str, value: Any) -> Any:
     try:
         config = changed(start, {key: value})
         if key.startswith(("env.", "train_env.")):
-            make_env(config.env).close()
-            make_env(config.env.with_options(config.train_env)).close()
+            check_fit(config)
     except UsageError as error:
         raise UsageError(f"In the space, {key}: {str(error).removeprefix(f'{key} ')}") from error
     return flat(config.model_dump()).get(key, value)

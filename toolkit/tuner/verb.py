@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 from toolkit import plotting, recording
-from toolkit.config import yaml_text
+from toolkit.config import yaml_text, zoo
 from toolkit.config.deep import DeepConfig
+from toolkit.config.planners import PlannerConfig
 from toolkit.config.resolve import resolve
 from toolkit.config.schema import Config
-from toolkit.envs import make_env
 from toolkit.errors import UsageError
 from toolkit.runs import Run
-from toolkit.training import train_config
+from toolkit.training import check_fit, train_config
 from toolkit.tuner.display import StudyDisplay
 from toolkit.tuner.folder import StudyFolder, study_name
 from toolkit.tuner.objective import changed
@@ -80,10 +80,16 @@ def tune(
     )
     flags = {"algo": algo, "seed": seed, "device": device}
     fixed = flat(overrides or {})
-    given = {key: value for key, value in flags.items() if value is not None}
-    full = resolve(env, _read(config) or {}, overrides or {}, given)
+    layers = [dict(overrides or {}), {key: flag for key, flag in flags.items() if flag is not None}]
+    file = zoo.read_config(Path(config).expanduser(), env, layers) if config else {}
+    full = resolve(env, file, *layers)
     start = _as_trial(full, steps, fixed)
-    make_env(start.env).close()
+    if isinstance(start.algo, PlannerConfig):
+        raise UsageError(
+            f"{start.algo.name} computes the exact answer, and has no hyperparameters to tune. "
+            "Choose a learner with --algo, such as q-learning."
+        )
+    check_fit(start)
     with as_usage_errors():
         plan = _plan(start, _read(space), fixed, settings.seeds, prune)
         path = Path("runs", f"tune-{plan.name}") if out is None else Path(out).expanduser()
@@ -115,7 +121,7 @@ def _as_trial(full: Config, steps: int | None, fixed: Collection[str]) -> Config
     if steps is None and not {"steps", "minutes"} & set(fixed):
         longest = TRIAL_STEPS if isinstance(full.algo, DeepConfig) else math.inf
         steps = int(min(full.steps or TRIAL_STEPS, longest))
-    return full if steps is None else changed(full, {"steps": steps, "minutes": None})
+    return full if steps is None else changed(full, {"steps": steps})
 
 
 def _plan(
