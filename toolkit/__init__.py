@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from toolkit.showing import draw as draw
     from toolkit.showing import show as show
     from toolkit.training import train as train
+    from toolkit.tuner.verb import tune as tune
     from toolkit.watching import watch as watch
 
 _MODULES = {
@@ -40,6 +41,7 @@ _MODULES = {
     "resume": "resuming",
     "show": "showing",
     "train": "training",
+    "tune": "tuner.verb",
     "watch": "watching",
 }
 __all__ = list(_MODULES)

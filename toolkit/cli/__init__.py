@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from toolkit.cli import playing, results, training
+from toolkit.cli import playing, results, training, tuning
 from toolkit.errors import DivergenceError, UsageError
 from toolkit.registry import GAMES, catalogue
 
@@ -35,6 +35,7 @@ def list_names() -> None:
 
 app.command()(training.train)
 app.command()(training.resume)
+app.command()(tuning.tune)
 app.command()(playing.evaluate)
 app.command()(playing.record)
 app.command()(playing.watch)
