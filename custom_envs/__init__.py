@@ -16,3 +16,5 @@ for _name, _module in {
         entry_point=f"custom_envs.{_module}:{_name}Env",
         vector_entry_point=f"custom_envs.{_module}:{_name}VectorEnv",
     )
+
+gymnasium.register("rlcade/Mario-v0", entry_point="custom_envs.mario:MarioEnv")

@@ -38,6 +38,7 @@ class Evaluation:
     truncated: int  # games cut short, by `max_steps` or by the env's own time limit
     max_steps: int
     trained_steps: int
+    successes: int = 0  # games that ended with `info["is_success"]`
 
     @property
     def episodes(self) -> int:
@@ -68,6 +69,8 @@ class Evaluation:
         """What `--json` prints."""
         result = {"mean": self.mean, "stderr": self.stderr, "episodes": self.episodes} | vars(self)
         game = find_game(self.env)
+        if game.success_name:
+            result[f"{game.success_name}_share"] = self.successes / self.episodes
         if game.loss_name:
             loss = game.loss_name.replace("-", "_")
             result[f"{loss}s"] = self.losses
@@ -83,6 +86,8 @@ class Evaluation:
         error = "" if self.stderr is None else f" ± {_number(self.stderr)} (standard error)"
         games = _plural(self.episodes, "game")
         lines = [f"Mean {game.score_name}: {_number(self.mean)}{error} over {games}."]
+        if game.success_name:
+            lines[0] += f" The {game.success_name} was reached in {self.successes}."
         if not self.truncated:
             return f"{lines[0]} None was cut short."
         cut = f"Cut short at {max(self.lengths):,} {game.step_name}: {self.truncated} of {games}"
@@ -146,7 +151,7 @@ def play_games(
                 lambda share: report((len(results) + share) / len(batches)),
             )
         )
-    returns, lengths, ended = np.concatenate(results, axis=1)
+    returns, lengths, ended, won = np.concatenate(results, axis=1)
     cut = len(seeds) - int(ended.sum())
     return Evaluation(
         player.env.id,
@@ -155,14 +160,15 @@ def play_games(
         cut,
         cap,
         player.trained_steps,
+        int(won.sum()),
     )
 
 
 def _play_batch(
     player: Player, seeds: list[int], cap: int, report: Callable[[float], None]
 ) -> np.ndarray:
-    """Three rows: each game's score, its length, and whether it ended by itself."""
-    scores, lengths, ended = results = np.zeros((3, len(seeds)))
+    """Four rows: each game's score and length, whether it ended by itself, and whether well."""
+    scores, lengths, ended, won = results = np.zeros((4, len(seeds)))
     playing, state = np.arange(len(seeds)), None
     with player.envs(len(seeds)) as envs:
         observations, info = envs.reset(seed=seeds)  # type: ignore[arg-type]
@@ -183,6 +189,7 @@ def _play_batch(
             over = done & final.get("game_over", True)
             scores[playing], lengths[playing] = totals[playing], step
             ended[playing] = (over & terminated)[playing]
+            won[playing] = (over & final.get("is_success", False))[playing]
             going_on = ~over[playing]
             playing = playing[going_on]
             state = state and tuple(part[:, going_on] for part in state)  # (layers, games, units)

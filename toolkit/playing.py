@@ -25,7 +25,9 @@ def play(
     :param seed: repeats the first game. By default every game is new.
     """
     name = find_game(env).played_as or short_name(env)
-    task = EnvConfig(id=name).with_options(env_options(overrides or {}))
+    task = EnvConfig(id=name).with_options(
+        {**find_game(name).play_options, **env_options(overrides or {})}
+    )
     seed = None if seed is None else PlaySettings.checked({"seed": seed}).seed
     with closing(make_env(task)) as unseen:
         if not hasattr(unseen.unwrapped, "keyboard_action"):

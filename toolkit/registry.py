@@ -16,12 +16,14 @@ class Game:
     algorithm: str = "dqn"
     preset: str | None = None  # the name of its presets, if not its own
     played_as: str | None = None  # what a person gets in its place
+    play_options: Mapping[str, str] = field(default_factory=dict)  # a person's defaults
     obs_type: str | None = None  # the env's default, which is part of a preset's name
     agents: Mapping[str, str] = field(default_factory=dict)  # built in, besides `random`
     score_name: str = "return"
     step_name: str = "steps"
     # What a loss is called, in a game that good play never ends. Its score grows with the cap.
     loss_name: str | None = None
+    success_name: str | None = None  # what `info["is_success"]` means
     evaluation_steps: int | None = None  # default caps; None is the env's own time limit
     video_steps: int | None = None
     is_grid: bool = False  # it takes a `layout`
@@ -83,6 +85,16 @@ GAMES = {
         score_name="points",
         evaluation_steps=27_000,
         video_steps=2_000,
+    ),
+    "mario": Game(
+        "rlcade/Mario-v0",
+        "Super Mario Bros., with the mario extra",
+        native=False,
+        score_name="distance",
+        success_name="flag",
+        evaluation_steps=2_500,
+        video_steps=1_000,
+        play_options={"buttons": "complex"},
     ),
 }
 

@@ -21,7 +21,9 @@ def train(env, algo, out, overrides=(), steps=256):
 
 
 @pytest.mark.parametrize("algo", DEEP)
-@pytest.mark.parametrize("game", [name for name in GAMES if name not in ("corners", "gridworld")])
+@pytest.mark.parametrize(
+    "game", [name for name in GAMES if name not in ("corners", "gridworld", "mario")]
+)
 def test_every_algorithm_trains_and_is_filmed_on_every_game(tmp_path, game, algo):
     run = train(game, algo, tmp_path / "run", steps=128)
     assert np.isfinite(run.table("progress")["loss"][-1])
