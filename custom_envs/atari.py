@@ -1,6 +1,7 @@
 """`rlcade/Atari-v0`: any ALE game under the published protocol, on ALE's native vector env."""
 
 from collections.abc import Sequence, Set
+from copy import deepcopy
 from difflib import get_close_matches
 from typing import Any
 
@@ -12,6 +13,7 @@ from gymnasium import spaces
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
+from custom_envs.atari_sound import consoles
 from custom_envs.batch import checked_actions
 from custom_envs.options import check_choice, check_flag, check_integer
 from custom_envs.realtime import FrameStackSpace
@@ -36,6 +38,7 @@ class AtariVectorEnv(VectorEnv):
         frame_stack: int = 4,
         noop_max: int = 30,
         sticky_actions: bool = False,
+        sound: bool = False,
         clip_rewards: bool = False,
         terminal_on_life_loss: bool = False,
         max_episode_steps: int | None = None,
@@ -50,27 +53,34 @@ class AtariVectorEnv(VectorEnv):
         check_flag("sticky_actions", sticky_actions)
         check_flag("clip_rewards", clip_rewards)
         check_flag("terminal_on_life_loss", terminal_on_life_loss)
-        preprocessing: dict[str, Any] = {"stack_num": frame_stack, "maxpool": frame_skip > 1}
+        check_flag("sound", sound)
+        most_frames = min(MAX_FRAMES, (max_episode_steps or MAX_FRAMES) * frame_skip)
+        protocol: dict[str, Any] = {
+            "frameskip": frame_skip,
+            "noop_max": noop_max,
+            "repeat_action_probability": 0.25 if sticky_actions else 0.0,
+            "max_num_frames_per_episode": most_frames,
+            "stack_num": frame_stack,
+            "maxpool": frame_skip > 1,
+        } | (_preprocessing or {})
         ALEInterface.setLoggerMode(LoggerMode.Error)
-        # ALE's own clipping hides the score, and its own lost-life modes restart the whole game or
-        # leave the ball unserved. So it plays whole games with raw rewards, and `step` adds ours.
-        self._native = NativeVectorEnv(
-            game,
-            num_envs,
-            frameskip=frame_skip,
-            noop_max=noop_max,
-            repeat_action_probability=0.25 if sticky_actions else 0.0,
-            max_num_frames_per_episode=min(
-                MAX_FRAMES, (max_episode_steps or MAX_FRAMES) * frame_skip
-            ),
-            autoreset_mode=AutoresetMode.SAME_STEP,
-            reward_clipping=False,
-            **preprocessing | (_preprocessing or {}),
-        )
-        self.num_envs, self.frame_skip = num_envs, frame_skip
-        self.meanings = [action.name for action in self._native.ale.get_action_set()]
-        frame = spaces.Box(0, 255, (1, 84, 84), np.uint8)
-        self.single_observation_space = FrameStackSpace(frame, frame_stack)
+        self.native: Any
+        if sound:
+            self.native = consoles(game, num_envs, **protocol)
+            self.single_observation_space = self.native.single_observation_space
+            actions = self.native.envs[0].actions
+        else:
+            # ALE's own clipping hides the score, and its own lost-life modes restart the whole game
+            # or leave the ball unserved. So it plays whole games with raw rewards.
+            mode = AutoresetMode.SAME_STEP
+            self.native = NativeVectorEnv(
+                game, num_envs, autoreset_mode=mode, reward_clipping=False, **protocol
+            )
+            frame = spaces.Box(0, 255, (1, 84, 84), np.uint8)
+            self.single_observation_space = FrameStackSpace(frame, frame_stack)
+            actions = self.native.ale.get_action_set()
+        self.num_envs, self.frame_skip, self.sound = num_envs, frame_skip, sound
+        self.meanings = [action.name for action in actions]
         self.single_action_space = spaces.Discrete(len(self.meanings))
         self.observation_space = batch_space(self.single_observation_space, num_envs)
         self.action_space = batch_space(self.single_action_space, num_envs)
@@ -83,8 +93,10 @@ class AtariVectorEnv(VectorEnv):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         if isinstance(seed, int | np.integer):
             seed = range(seed, seed + self.num_envs)
-        seeds = None if seed is None else np.array(seed) % 2**31
-        observations, info = self._native.reset(seed=seeds)
+        seeds: Any = None if seed is None else np.array(seed) % 2**31
+        observations, info = self.native.reset(
+            seed=seeds.tolist() if self.sound and seed else seeds
+        )
         self._scores[:], self._lost_a_life[:], self._lives = 0, False, info["lives"]
         return observations, self._info()
 
@@ -94,7 +106,7 @@ class AtariVectorEnv(VectorEnv):
         actions = checked_actions(actions, self.num_envs, len(self.meanings))
         if "FIRE" in self.meanings:
             actions = np.where(self._lost_a_life, self.meanings.index("FIRE"), actions)
-        observations, rewards, terminated, truncated, native = self._native.step(actions)
+        observations, rewards, terminated, truncated, native = self.native.step(actions)
         over = terminated | truncated
         self._lost_a_life = (native["lives"] < self._lives) & ~over
         self._scores += rewards
@@ -104,8 +116,8 @@ class AtariVectorEnv(VectorEnv):
         final: dict[str, Any] = {}
         if (done := terminated | truncated).any():
             last = np.full(self.num_envs, None, object)
-            for env in np.flatnonzero(done):
-                last[env] = native["final_obs"][env] if over[env] else observations[env]
+            for env in np.flatnonzero(done).tolist():
+                last[env] = native["final_obs"][env] if over[env] else _nth(observations, env)
             # Of a game that is over, ALE reports only the next game's lives.
             lives = np.where(over, self._lives * truncated, native["lives"])
             ending = {"game_score": self._scores.copy(), "lives": lives, "game_over": over}
@@ -145,6 +157,8 @@ class AtariEnv(gymnasium.Env):
     - `game` (`"breakout"`): a ROM name of ALE's, such as `"space_invaders"`.
     - `frame_skip` (4), `frame_stack` (4), `noop_max` (30).
     - `sticky_actions` (False): each frame repeats the last action with probability 0.25.
+    - `sound` (False): observe a Dict of the `screen` and the `sound`, which is each step's
+      loudness in 32 bands of pitch.
     - Training aids: `clip_rewards` (False) keeps a reward's sign; `terminal_on_life_loss` (False)
       ends the episode at a lost life, and the next one goes on with the same game.
     """
@@ -159,7 +173,8 @@ class AtariEnv(gymnasium.Env):
         self.render_mode = render_mode
         self._game = AtariVectorEnv(1, **options)
         # ALE's vector env cannot render, so a twin plays the same game with the screen as its view.
-        self._twin = AtariVectorEnv(1, **options, _preprocessing=SCREEN) if render_mode else None
+        twinned = render_mode and not self._game.sound
+        self._twin = AtariVectorEnv(1, **options, _preprocessing=SCREEN) if twinned else None
         self.observation_space = self._game.single_observation_space
         self.action_space = self._game.single_action_space
         self.metadata = self.metadata | {"render_fps": 60 / self._game.frame_skip}
@@ -176,23 +191,22 @@ class AtariEnv(gymnasium.Env):
         super().reset(seed=seed)
         seeds = [int(self.np_random.integers(2**31)) if seed is None else seed]
         if self._twin:
-            self._show(self._twin.reset(seed=seeds)[0][0])
+            self._screen = self._twin.reset(seed=seeds)[0][0, 0]
         observations, info = self._game.reset(seed=seeds)
-        return observations[0], _first(info)
+        self._show()
+        return _nth(observations, 0), _first(info)
 
     def step(self, action: int) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         actions = np.reshape(action, 1)
         if self._twin:
             screens, *_, info = self._twin.step(actions)
-            self._show(info.get("final_obs", screens)[0])
+            self._screen = info.get("final_obs", screens)[0][0]
         observations, rewards, terminated, truncated, info = self._game.step(actions)
-        observation, latest = (
-            info.get("final_obs", observations)[0],
-            _first(info.get("final_info", info)),
-        )
-        self._next_life = (
-            None if latest.get("game_over", True) else (observation.copy(), dict(latest))
-        )
+        observation = _nth(info.get("final_obs", observations), 0)
+        latest = _first(info.get("final_info", info))
+        self._next_life = None if latest.get("game_over", True) else deepcopy((observation, latest))
+        if not latest.get("game_over"):  # or the console would show its next game
+            self._show()
         return observation, rewards.item(), terminated.item(), truncated.item(), latest
 
     def render(self) -> Any:
@@ -213,10 +227,19 @@ class AtariEnv(gymnasium.Env):
         uses = [{key for key in words if words[key] in name} for name in self._game.meanings]
         return uses.index(max((keys for keys in uses if keys <= held), key=len))
 
-    def _show(self, stack: np.ndarray) -> None:
-        self._screen = stack[0]
+    def _show(self) -> None:
+        if self.render_mode and not self._twin:
+            self._screen = self._game.native.envs[0].ale.getScreenRGB()
         if self.render_mode == "human":
             self.render()
+
+
+def _nth(batch: Any, index: int) -> Any:
+    return (
+        {key: part[index] for key, part in batch.items()}
+        if isinstance(batch, dict)
+        else batch[index]
+    )
 
 
 def _first(info: dict[str, np.ndarray]) -> dict[str, Any]:

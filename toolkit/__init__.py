@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from toolkit.errors import DivergenceError as DivergenceError
     from toolkit.errors import UsageError as UsageError
     from toolkit.evaluation import evaluate as evaluate
+    from toolkit.experiments import Experiment as Experiment
     from toolkit.loading import load as load
     from toolkit.playing import play as play
     from toolkit.plotting import plot as plot
     from toolkit.recording import record as record
     from toolkit.registry import catalogue as catalogue
+    from toolkit.reports.verb import report as report
     from toolkit.resuming import resume as resume
     from toolkit.runs import Run as Run
     from toolkit.showing import draw as draw
@@ -29,6 +31,7 @@ _MODULES = {
     "A2C": "deep.a2c",
     "DQN": "deep.dqn",
     "DivergenceError": "errors",
+    "Experiment": "experiments",
     "Run": "runs",
     "UsageError": "errors",
     "catalogue": "registry",
@@ -38,6 +41,7 @@ _MODULES = {
     "play": "playing",
     "plot": "plotting",
     "record": "recording",
+    "report": "reports.verb",
     "resume": "resuming",
     "show": "showing",
     "train": "training",

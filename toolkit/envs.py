@@ -11,6 +11,7 @@ from gymnasium.envs.registration import load_env_creator
 from gymnasium.vector import AutoresetMode, SyncVectorEnv, VectorEnv
 
 import custom_envs  # noqa: F401  (registers the games)
+from custom_envs.grid.layout import read_layout
 from toolkit.config.schema import EnvConfig
 from toolkit.errors import UsageError, suggestion, unknown
 from toolkit.memory import NotEnoughMemoryError
@@ -18,6 +19,7 @@ from toolkit.registry import GAMES, find_game
 from toolkit.rewinding import Rewindable
 from toolkit.wrappers import standardise
 
+VIEW_OPTIONS = ("obs_type", "frame_stack", "sound")
 LONGEST_GAME = 10_000  # steps, for an env with no limit of its own
 
 
@@ -52,6 +54,20 @@ def time_limit(config: EnvConfig) -> int:
         return limit or LONGEST_GAME
 
 
+def rules_of(config: EnvConfig) -> EnvConfig:
+    """The task without what only changes the agent's view, or repeats a default."""
+    make_env(config).close()  # which registers it
+    defaults, options = _defaults(config), config.options
+    if find_game(config.id).is_grid and defaults["layout"]:
+        defaults["layout"] = str(read_layout(defaults["layout"]))
+    rules = {
+        key: options[key]
+        for key in sorted(options)
+        if key not in VIEW_OPTIONS and (key not in defaults or options[key] != defaults[key])
+    }
+    return EnvConfig(id=config.id).with_options(rules)
+
+
 def patience(states: int) -> int:
     """The steps after which a walk among so many states is taken to be going round in circles."""
     return min(max(200, 2 * states), 2 * LONGEST_GAME)
@@ -80,14 +96,19 @@ def _explained(config: EnvConfig) -> Iterator[None]:
 
 
 def _options(config: EnvConfig) -> set[str]:
+    return {*_defaults(config), "max_episode_steps"} - {"render_mode", "num_envs"}
+
+
+def _defaults(config: EnvConfig) -> dict[str, Any]:
     """The arguments that an env takes, as far as its signatures tell."""
-    maker: Any = gymnasium.spec(find_game(config.id).id.rpartition(":")[2]).entry_point
+    spec = gymnasium.spec(find_game(config.id).id.rpartition(":")[2])
+    maker: Any = spec.entry_point
     maker = load_env_creator(maker) if isinstance(maker, str) else maker
     takers = [maker, *getattr(maker, "passes_options_to", ())]
     named = {
-        name
+        name: parameter.default
         for taker in takers
         for name, parameter in inspect.signature(taker).parameters.items()
         if parameter.default is not parameter.empty and not name.startswith("_")
     }
-    return (named | {"max_episode_steps"}) - {"render_mode", "num_envs"}
+    return named | getattr(maker, "own_defaults", {}) | spec.kwargs

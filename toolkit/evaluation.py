@@ -1,9 +1,8 @@
 """Scoring an agent on seeded games, played in batches and capped in length."""
 
 import math
-import statistics
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,12 @@ from pydantic import PositiveInt
 from toolkit.agents.interface import act
 from toolkit.config.schema import Section, Seed
 from toolkit.envs import time_limit
-from toolkit.loading import AgentSource, Player, load_player
+from toolkit.experiments import Experiment, is_experiment
+from toolkit.game_logs import GameLog
+from toolkit.loading import AgentSource, Player, load_player, name_of
 from toolkit.progress import counting
 from toolkit.registry import find_game
+from toolkit.scores import Evaluation, SeedsEvaluation
 from toolkit.seeds import Purpose, game_seeds
 
 GAMES_AT_ONCE = 128
@@ -28,83 +30,6 @@ class PlaySettings(Section):
     seed: Seed
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """The games of one evaluation. Scores are the game's own."""
-
-    env: str
-    returns: list[float]
-    lengths: list[int]
-    truncated: int  # games cut short, by `max_steps` or by the env's own time limit
-    max_steps: int
-    trained_steps: int
-    successes: int = 0  # games that ended with `info["is_success"]`
-
-    @property
-    def episodes(self) -> int:
-        return len(self.returns)
-
-    @property
-    def mean(self) -> float:
-        return statistics.fmean(self.returns)
-
-    @property
-    def stderr(self) -> float | None:
-        """The standard error of the mean. One game has none."""
-        if self.episodes < 2:
-            return None
-        return float(np.std(self.returns, ddof=1)) / math.sqrt(self.episodes)
-
-    @property
-    def losses(self) -> int:
-        """The games that ended by themselves: in Tetris, the top-outs."""
-        return self.episodes - self.truncated
-
-    @property
-    def score_per_loss(self) -> float | None:
-        """In Tetris, lines per top-out: an estimate of the mean of games with no cap."""
-        return sum(self.returns) / self.losses if self.losses else None
-
-    def as_dict(self) -> dict[str, Any]:
-        """What `--json` prints."""
-        result = {"mean": self.mean, "stderr": self.stderr, "episodes": self.episodes} | vars(self)
-        game = find_game(self.env)
-        if game.success_name:
-            result[f"{game.success_name}_share"] = self.successes / self.episodes
-        if game.loss_name:
-            loss = game.loss_name.replace("-", "_")
-            result[f"{loss}s"] = self.losses
-            result[f"{game.score_name}_per_{loss}"] = self.score_per_loss
-        return result
-
-    def headline(self) -> str:
-        cut = f" ({self.truncated}/{self.episodes} cut short)" if self.truncated else ""
-        return f"{_number(self.mean)}{cut}"
-
-    def __str__(self) -> str:
-        game = find_game(self.env)
-        error = "" if self.stderr is None else f" ± {_number(self.stderr)} (standard error)"
-        games = _plural(self.episodes, "game")
-        lines = [f"Mean {game.score_name}: {_number(self.mean)}{error} over {games}."]
-        if game.success_name:
-            lines[0] += f" The {game.success_name} was reached in {self.successes}."
-        if not self.truncated:
-            return f"{lines[0]} None was cut short."
-        cut = f"Cut short at {max(self.lengths):,} {game.step_name}: {self.truncated} of {games}"
-        if not game.loss_name:
-            return f"{lines[0]}\n{cut}."
-        lines.append(f"{cut}, so that mean is a lower bound. --max-steps raises the cap.")
-        total = f"{sum(self.returns):,.0f} {game.score_name}"
-        if self.score_per_loss is None:
-            lines.append(f"No {game.loss_name} in {total}.")
-        else:
-            lines.append(
-                f"{_number(self.score_per_loss)} {game.score_name} per {game.loss_name} "
-                f"({_plural(self.losses, game.loss_name)} in {total})."
-            )
-        return "\n".join(lines)
-
-
 def evaluate(
     agent: AgentSource,
     *,
@@ -115,20 +40,31 @@ def evaluate(
     env: str | None = None,
     latest: bool = False,
     device: str = "auto",
+    save: str | PathLike[str] | None = None,
     progress: bool = True,
 ) -> Evaluation:
-    """Score a run, a built-in agent, or any object with SB3's `predict` (which needs `env`).
+    """Score a run, an experiment, a built-in agent, or an object with SB3's `predict` and `env`.
 
     :param max_steps: the cap on a game: by default the game's own, such as 5,000 pieces of Tetris.
+    :param save: a .jsonl log to add the games to, for `train(demos=...)`.
     :param progress: draw a bar on stderr, if that is a terminal.
 
     `load` describes the other arguments.
     """
     settings = PlaySettings.checked({"episodes": episodes, "max_steps": max_steps, "seed": seed})
-    player = load_player(agent, overrides, env, latest, device, settings.seed)
     seeds = game_seeds(settings.seed, Purpose.EVALUATION, settings.episodes)
-    with counting("Evaluating", progress) as report:
-        return play_games(player, seeds, settings.max_steps, report)
+
+    def score(source: AgentSource) -> Evaluation:
+        player = load_player(source, overrides, env, latest, device, settings.seed)
+        log = None if save is None else GameLog(save, player.env, name_of(source))
+        with counting("Evaluating", progress) as report:
+            return play_games(player, seeds, settings.max_steps, report, log)
+
+    if not is_experiment(agent):
+        return score(agent)
+    return SeedsEvaluation.of(
+        {run.config.seed: score(run) for run in Experiment(agent).finished_runs()}
+    )
 
 
 def play_games(
@@ -136,40 +72,38 @@ def play_games(
     seeds: list[int],
     max_steps: int | None,
     report: Callable[[float], None] = lambda share: None,
+    log: GameLog | None = None,
 ) -> Evaluation:
     """Play one game a seed. Each counts once, so short games gain no extra weight."""
     cap = max_steps or player.step_cap or find_game(player.env.id).evaluation_steps
     cap = cap or time_limit(player.env)
     batches = np.array_split(seeds, math.ceil(len(seeds) / GAMES_AT_ONCE))
     results: list[np.ndarray] = []
+
+    def report_all(share: float) -> None:
+        report((len(results) + share) / len(batches))
+
     for batch in batches:
-        results.append(
-            _play_batch(
-                player,
-                batch.tolist(),
-                cap,
-                lambda share: report((len(results) + share) / len(batches)),
-            )
-        )
+        results.append(_play_batch(player, batch.tolist(), cap, report_all, log))
     returns, lengths, ended, won = np.concatenate(results, axis=1)
-    cut = len(seeds) - int(ended.sum())
     return Evaluation(
-        player.env.id,
-        returns.tolist(),
-        lengths.astype(int).tolist(),
-        cut,
-        cap,
-        player.trained_steps,
-        int(won.sum()),
+        env=player.env.id,
+        returns=returns.tolist(),
+        lengths=lengths.astype(int).tolist(),
+        truncated=len(seeds) - int(ended.sum()),
+        max_steps=cap,
+        trained_steps=player.trained_steps,
+        successes=int(won.sum()),
     )
 
 
 def _play_batch(
-    player: Player, seeds: list[int], cap: int, report: Callable[[float], None]
+    player: Player, seeds: list[int], cap: int, report: Callable[[float], None], log: GameLog | None
 ) -> np.ndarray:
     """Four rows: each game's score and length, whether it ended by itself, and whether well."""
     scores, lengths, ended, won = results = np.zeros((4, len(seeds)))
     playing, state = np.arange(len(seeds)), None
+    moves = []
     with player.envs(len(seeds)) as envs:
         observations, info = envs.reset(seed=seeds)  # type: ignore[arg-type]
         for step in range(1, cap + 1):
@@ -179,6 +113,8 @@ def _play_batch(
             seen = _select(observations, playing), _select(masks, playing)
             actions[playing], state = act(player.agent, *seen, state)
             observations, rewards, terminated, truncated, info = envs.step(actions)
+            if log:
+                moves.append(actions)
 
             done, final = terminated | truncated, info.get("final_info", {})
             totals = (
@@ -196,6 +132,11 @@ def _play_batch(
             report(1 - len(playing) * (1 - step / cap) / len(seeds))
             if not len(playing):
                 break
+    if log:
+        for seed, played, length, score in zip(
+            seeds, np.array(moves).T, lengths, scores, strict=True
+        ):
+            log.add(seed, played[: int(length)].tolist(), score)
     return results
 
 
@@ -205,11 +146,3 @@ def _select(batch: Any, which: np.ndarray) -> Any:
     if isinstance(batch, tuple):
         return tuple(_select(part, which) for part in batch)
     return None if batch is None else batch[which]
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
-
-
-def _plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,188 +1,83 @@
-"""Several runs at once, in local processes or on a Ray cluster."""
+"""An experiment: a folder with a run for each of several seeds."""
 
-import shutil
-import signal
-from collections import deque
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
-from enum import Enum, auto
-from functools import partial
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
-from typing import Any
-
-from pydantic import PositiveInt
+from typing import TypeGuard
 
 from toolkit.config.schema import Config
-from toolkit.evaluation import Evaluation
-from toolkit.progress import TrainingDisplay
-from toolkit.runs import Run, claim_folder
-from toolkit.shipping import Piece, pieces_of
-from toolkit.training import train_config
-from toolkit.workers import Registration, WorkerSettings, worker_pool
-from tuning.errors import WorkerLostError, summary
-from tuning.workers.pool import RETRIES, Pool
-from tuning.workers.serving import Ask
+from toolkit.errors import UsageError
+from toolkit.files import reading
+from toolkit.runs import FORMAT, Run, read_config, read_info, write_config, write_json
 
-Work = Callable[[Path, Callable[[Evaluation], None]], object]
-"""Trains in a run folder, which may not exist yet, and passes on its evaluations."""
+MANIFEST = "experiment.json"
 
 
-class SeedSettings(WorkerSettings):
-    seeds: PositiveInt
+class Experiment:
+    """`resume`, `evaluate`, `record`, `plot` and `report` take it wherever they take a run."""
+
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path).expanduser()
+        if not is_experiment(self.path):
+            raise UsageError(f"{self.path} is not an experiment: it has no {MANIFEST}.")
+        info = read_info(self.path / MANIFEST)
+        self.config = read_config(self.path)  # of its first seed
+        with reading(self.path / MANIFEST):
+            self.seeds = range(self.config.seed, self.config.seed + info["seeds"])
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __repr__(self) -> str:
+        return f"Experiment({str(self.path)!r})"
+
+    @classmethod
+    def create(cls, path: Path, config: Config, seeds: int) -> "Experiment":
+        write_config(path, config)
+        write_json(path / MANIFEST, {"format": FORMAT, "seeds": seeds})
+        return cls(path)
+
+    @property
+    def runs(self) -> list[Run]:
+        """Those that have begun."""
+        folders = map(self.folder_of, self.seeds)
+        return [Run(folder) for folder in folders if (folder / "run.json").exists()]
+
+    def folder_of(self, seed: int) -> Path:
+        return self.path / f"seed-{seed}"
+
+    def finished_runs(self) -> list[Run]:
+        """The runs to score. A mean that left out a seed that failed would flatter."""
+        runs = [run for run in self.runs if run.info["status"] == "finished"]
+        if missing := sorted(set(self.seeds) - {run.config.seed for run in runs}):
+            raise UsageError(
+                f"In {self.path}, seed {missing[0]} has not finished. `rlcade resume` finishes "
+                "the experiment, and each seed's folder can be used alone."
+            )
+        return runs
+
+    def _repr_html_(self) -> str:
+        from toolkit.reports.notebook import runs_html
+
+        return runs_html(self)
 
 
-def train_seeds(
-    config: Config,
-    count: int,
-    out: str | PathLike[str] | None,
-    *,
-    workers: int | None = None,
-    ray: str | None = None,
-    progress: bool = True,
-) -> list[Run]:
-    """Train `count` runs, with the seeds from `config.seed` up, into `out/seed-N`.
-
-    :param out: a new or empty folder. By default a fresh one under `runs/`.
-
-    `work_in_parallel` describes the other arguments.
-    """
-    SeedSettings.checked({"seeds": count, "workers": workers, "ray": ray})
-    seeds = range(config.seed, config.seed + count)
-    configs = [Config.checked(config.model_dump() | {"seed": seed}) for seed in seeds]
-    folder = claim_folder(out, f"{config.env.id}-{config.algo.name}")
-    work = {folder / f"seed-{each.seed}": partial(_train, each) for each in configs}
-    try:
-        return work_in_parallel(work, config, workers=workers, ray=ray, progress=progress)
-    finally:
-        if out is None:
-            with suppress(OSError):  # each is removed only if a mistake left it empty
-                folder.rmdir()
-                folder.parent.rmdir()
+def is_experiment(source: object) -> TypeGuard[str | PathLike[str]]:
+    return isinstance(source, str | PathLike) and Path(source, MANIFEST).expanduser().is_file()
 
 
-def work_in_parallel(
-    work: Mapping[Path, Work],
-    config: Config,
-    *,
-    workers: int | None = None,
-    ray: str | None = None,
-    progress: bool = True,
-) -> list[Run]:
-    """Do each folder's work in a worker. If one fails, its error is raised once the rest end.
-
-    Ctrl-C and SIGTERM reach the work as SIGTERM, and what it saves then is kept, on Ray too.
-
-    :param config: of any of the runs. Its device and threads decide how workers share the machine.
-    :param workers: by default one a core, or on Ray one a GPU if it has any.
-    :param ray: a cluster's address. Folders are copied to its nodes and back.
-    """
-    settings = WorkerSettings.checked({"workers": workers, "ray": ray})
-    say, registration = TrainingDisplay(progress).say, Registration.of(config)
-    tasks = [_Task(folder, each, registration, say) for folder, each in work.items()]
-    if not tasks:
-        return []
-    with worker_pool(config, settings, most=len(tasks)) as pool:
-        where = f" on Ray at {ray}" if ray else ""
-        say(
-            f"Training {len(tasks)} runs, {pool.size} at a time{where}, in {tasks[0].folder.parent}"
-        )
-        queue = deque(tasks)
-        while queue or pool.busy:
-            while queue and pool.free:
-                queue.popleft().start(pool, queue)
-            pool.wait()
-    for task in tasks:
-        if task.error:
-            raise task.error
-    return [Run(folder) for folder in work]
+def open_folder(path: str | PathLike[str]) -> Run | Experiment:
+    return Experiment(path) if is_experiment(path) else Run(path)
 
 
-def _train(config: Config, folder: Path, on_evaluation: Callable[[Evaluation], None]) -> None:
-    train_config(config, folder, False, on_evaluation)
+def runs_in(folder: Run | Experiment) -> list[Run]:
+    return folder.runs if isinstance(folder, Experiment) else [folder]
 
 
-class _Transfer(Enum):
-    NEXT_PIECE = auto()
-    ALL_SENT = auto()
-
-
-class _Task:
-    """The caller's side of one folder's work."""
-
-    def __init__(
-        self, folder: Path, work: Work, registration: Registration, say: Callable[[str], None]
-    ) -> None:
-        self.folder, self._work, self._registration, self._say = folder, work, registration, say
-        self.error: Exception | None = None
-        self._attempts, self._held = 0, ExitStack()
-        self._arriving: Path | None = None
-
-    def start(self, pool: Pool, queue: deque["_Task"]) -> None:
-        self._attempts += 1
-        if pool.remote and (self.folder / "run.json").exists():
-            self._held.enter_context(Run(self.folder).locked())  # its copy will replace it
-        self._leaving = pieces_of(self.folder)
-        job = partial(_work_in, self._work, self._registration)
-        pool.submit(
-            partial(_work_in_copy, job) if pool.remote else partial(job, self.folder),
-            partial(self._end, pool, queue),
-            self._answer,
-        )
-
-    def _answer(self, question: Evaluation | Piece | _Transfer) -> Piece | None:
-        if question is _Transfer.NEXT_PIECE:
-            return next(self._leaving, None)
-        if isinstance(question, Evaluation):
-            steps = f"{question.trained_steps:,} steps"
-            self._say(f"{self.folder.name}  {steps}  evaluation {question.headline()}")
-        elif isinstance(question, Piece):
-            if not self._arriving:
-                self.folder.parent.mkdir(parents=True, exist_ok=True)
-                self._arriving = Path(mkdtemp(prefix=".arriving-", dir=self.folder.parent))
-            question.append_in(self._arriving / "new")
-        elif self._arriving:  # the old folder stays whole until the new one is
-            self._held.close()
-            if self.folder.exists():
-                self.folder.rename(self._arriving / "old")
-            (self._arriving / "new").rename(self.folder)
-        return None
-
-    def _end(self, pool: Pool, queue: deque["_Task"], outcome: Exception | None) -> None:
-        self._held.close()
-        returned = self._arriving and not (self._arriving / "new").exists()
-        if self._arriving:
-            shutil.rmtree(self._arriving)
-            self._arriving = None
-        if outcome is None or pool.closing:
-            return
-        lost = isinstance(outcome, WorkerLostError)
-        # A folder that a lost worker has written to is for `resume` to continue.
-        if lost and pool.remote and not returned and self._attempts <= RETRIES:
-            self._say(f"{self.folder.name} starts again: {outcome}.")
-            queue.append(self)
-            return
-        self.error = WorkerLostError(f"{self.folder}: {outcome}.") if lost else outcome
-        if self.folder.exists():
-            self._say(f"{self.folder.name} failed: {summary(outcome)}")
-
-
-def _work_in(work: Work, registration: Registration, folder: Path, ask: Ask) -> None:
-    registration.apply()
-    work(folder, ask)
-
-
-def _work_in_copy(job: Callable[[Path, Ask], Any], ask: Ask) -> None:
-    with TemporaryDirectory() as scratch:
-        folder = Path(scratch, "run")
-        while piece := ask(_Transfer.NEXT_PIECE):
-            piece.append_in(folder)
-        try:
-            job(folder, ask)
-        finally:
-            handler = signal.signal(signal.SIGTERM, signal.SIG_IGN)  # half a folder is no use
-            for piece in pieces_of(folder):
-                ask(piece)
-            ask(_Transfer.ALL_SENT)
-            signal.signal(signal.SIGTERM, handler)
+def labels_of(paths: list[Path]) -> list[str]:
+    """The shortest endings of the paths that tell them apart."""
+    parts = [path.resolve().parts for path in paths]
+    for depth in range(1, max(map(len, parts)) + 1):
+        labels = ["/".join(each[-depth:]) for each in parts]
+        if len(set(labels)) == len(set(parts)):
+            break
+    return labels

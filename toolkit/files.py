@@ -14,6 +14,15 @@ from toolkit.errors import UsageError
 SCRATCH_PREFIX = ".writing-"
 
 
+class Media(type(Path())):  # type: ignore[misc]  # Path has no subclasses of its own before 3.12
+    """The path of a picture, a video or a page, which shows itself in a notebook."""
+
+    def _repr_html_(self) -> str | None:
+        from toolkit.reports.notebook import file_html
+
+        return file_html(self)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A path to write to, in a scratch folder. It takes the place of `path` on success."""

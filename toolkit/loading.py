@@ -82,9 +82,7 @@ def load_player(
     name = fspath(source)
     if Path(name).expanduser().exists():
         run = Run(name)
-        task = trusted_task(run.config.env, env).with_options(options)
-        agent = run.config.algo.load(run, task, latest, device, seed)
-        return Player(agent, task, agent.num_timesteps)
+        return saved_player(run, run.saved_agent(latest), overrides, env, device, seed)
 
     game, _, kind = name.rpartition(":")
     if game and (kind == "random" or find_game(game).native):
@@ -93,6 +91,28 @@ def load_player(
     if game:
         raise unknown("agent", name, catalogue()["agents"])
     raise UsageError(f"There is no run folder {name}. `rlcade list` shows the built-in agents.")
+
+
+def name_of(source: AgentSource) -> str:
+    """A short name, which gives away no more of a path than its end."""
+    return (
+        Path(source).absolute().name
+        if isinstance(source, str | PathLike)
+        else type(source).__name__
+    )
+
+
+def saved_player(
+    run: Run,
+    file: Path,
+    overrides: Mapping[str, Any] | None,
+    env: str | None,
+    device: str,
+    seed: int,
+) -> Player:
+    task = trusted_task(run.config.env, env).with_options(env_options(overrides or {}))
+    agent = run.config.algo.load(file, task, device, seed)
+    return Player(agent, task, agent.num_timesteps)
 
 
 def trusted_task(saved: EnvConfig, named: str | None) -> EnvConfig:

@@ -13,12 +13,12 @@ from toolkit.budget import Budget
 from toolkit.checkpoints import Checkpoints
 from toolkit.config.schema import describe_options
 from toolkit.errors import DivergenceError
-from toolkit.evaluation import Evaluation
 from toolkit.events import append_scalars
 from toolkit.files import reading
 from toolkit.progress import TrainingDisplay
 from toolkit.registry import find_game
 from toolkit.runs import TABLES, Run
+from toolkit.scores import Evaluation
 from toolkit.selection import Selector
 from toolkit.signals import StopSignals
 from toolkit.snapshots import put, take
@@ -33,6 +33,7 @@ PROGRESS_TAGS = {
     "exploration_rate": "rollout/exploration_rate",
     "learning_rate": "train/learning_rate",
     "value_error": "train/value_error",
+    "intrinsic_reward": "rollout/intrinsic_reward_mean",
 }
 
 
@@ -109,7 +110,7 @@ class RunMonitor:
     def _train(self) -> None:
         with suppress(_StopRequestedError):
             if self._evaluations < 0 and not self._trainer.steps:
-                self._evaluate(0.0)
+                self._begin()
             self.budget.start()
             self._trainer.learn(self.budget, self._keep_going)
             self.budget.stop()
@@ -118,6 +119,13 @@ class RunMonitor:
         self._checkpoint()
         if remark := self._trainer.conclude(self._run):
             self._display.say(remark)
+
+    def _begin(self) -> None:
+        if self._config.demos and not self.budget.seconds:
+            self.budget.start()  # imitation is training too
+            self._display.say(self._trainer.imitate())
+            self.budget.stop()
+        self._evaluate(0.0)
 
     def _keep_going(self) -> bool:
         self._heed_signals()
@@ -171,10 +179,11 @@ class RunMonitor:
         with self.budget.paused():
             self._trainer.check()
             results = self._selector.assess(self.budget.seconds, self._heed_signals)
-        self._evaluations, self._evaluated = (
-            int(spent * self._config.eval.count),
-            self._trainer.steps,
-        )
+            mark, plan = int(spent * self._config.eval.count), self._config.eval
+            stage, last = (each * plan.stages // plan.count for each in (mark, self._evaluations))
+            if stage > last and spent < 1:
+                self._run.save_stage(self._trainer.serialise(), self._trainer.steps)
+        self._evaluations, self._evaluated = mark, self._trainer.steps
         task, probe = results["task"], results.get("probe")
         scalars = {
             "eval/mean_reward": task.mean,

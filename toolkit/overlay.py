@@ -9,7 +9,7 @@ CHOSEN = (98, 214, 104)
 
 
 class Overlay:
-    """One step's figures. Calling it with a frame returns the frame with the panel on its right."""
+    """One step's figures. Calling it with a height draws the panel."""
 
     def __init__(
         self,
@@ -23,14 +23,8 @@ class Overlay:
         legal = np.isfinite(values) if masks is None else np.isfinite(values) & masks
         legal[chosen] = True
         self._legal = np.flatnonzero(legal)
-        self._panel = np.zeros((0, WIDTH, 3), np.uint8)
 
-    def __call__(self, frame: np.ndarray) -> np.ndarray:
-        if len(self._panel) != len(frame):
-            self._panel = self._draw(len(frame))
-        return np.hstack([frame, self._panel])
-
-    def _draw(self, height: int) -> np.ndarray:
+    def __call__(self, height: int) -> np.ndarray:
         panel = pygame.Surface((WIDTH, height))
         panel.fill(BACKGROUND)
         actions, title = self._legal, self._kind.upper()

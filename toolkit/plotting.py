@@ -1,8 +1,8 @@
 """Learning curves."""
 
+import math
 import textwrap
 from collections.abc import Sequence
-from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,22 +12,33 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter
 
-from toolkit.config.schema import Options, describe_options
-from toolkit.errors import UsageError
-from toolkit.files import output_path, replacing
+from toolkit.config.schema import describe_options
+from toolkit.config.tabular import TableConfig
+from toolkit.curves import Curve, Logs, over_seeds
+from toolkit.errors import UsageError, unknown
+from toolkit.experiments import Experiment, labels_of, open_folder, runs_in
+from toolkit.files import Media, output_path, replacing
 from toolkit.registry import find_game
-from toolkit.runs import Run
+from toolkit.scores import plural
 
 SUFFIXES = (".png", ".svg", ".pdf")
-BINS = 60
-DIAGNOSTICS = {
-    "max_q": "Mean maximum Q",
+AXES = ("steps", "episodes", "time")
+METRICS = {
+    "evaluation": "Evaluation",
+    "probe": "Harder variant",
+    "reward": "Training games",
+    "episodes": "Episodes finished",
+    "value-error": "RMS error against the exact values",
+    "max-q": "Mean maximum Q",
     "value": "Mean value",
-    "entropy_loss": "Negative entropy",
+    "entropy-loss": "Negative entropy",
     "loss": "Loss",
+    "intrinsic-reward": "Curiosity's reward",
 }
+SCORES = ("evaluation", "probe", "reward")
 STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -42,82 +53,146 @@ STYLE: dict[Any, Any] = {
 RunPath = str | PathLike[str]
 
 
-def plot(runs: RunPath | Sequence[RunPath], out: RunPath) -> Path:
-    """Draw the scores, values and loss of one or more runs, as a PNG, SVG or PDF."""
+def plot(
+    runs: RunPath | Sequence[RunPath],
+    out: RunPath,
+    *,
+    x: str = "steps",
+    metrics: Sequence[str] | None = None,
+) -> Path:
+    """Draw the curves of runs and experiments, as a PNG, SVG or PDF.
+
+    :param x: `"steps"`, `"episodes"`, or `"time"`, which is that of training on the wall clock.
+    :param metrics: the panels, such as `["reward", "max-q"]`. By default all that were logged.
+    """
     path = output_path(out, SUFFIXES)
-    opened = [Run(run) for run in ([runs] if isinstance(runs, str | PathLike) else runs)]
-    if not opened:
-        raise UsageError("Name at least one run to plot.")
+    chart = Chart([runs] if isinstance(runs, str | PathLike) else runs, x, metrics)
     with rc_context(STYLE), replacing(path) as draft:
-        figure_of(opened).savefig(draft, dpi=120)
-    return path
+        chart.figure().savefig(draft, dpi=120)
+    return Media(path)
 
 
-def figure_of(runs: list[Run]) -> Figure:
-    configs = [run.config for run in runs]
-    score = " / ".join(sorted({find_game(config.env.id).score_name for config in configs}))
-    probes = [config.eval.probe_env for config in configs if config.eval.probe_env]
-    tasks = [config.env.options for config in configs]
-    scores = {_title("Evaluation", tasks): partial(_draw_evaluations, prefix="")}
-    if probes:
-        scores[_title("Harder variant", probes)] = partial(_draw_evaluations, prefix="probe_")
-    scores[_title("Training games", [c.train_env for c in configs])] = partial(_draw_episodes)
-    logs = [run.table("progress") for run in runs]
-    diagnostics = {
-        title: partial(_draw_progress, column=column)
-        for column, title in DIAGNOSTICS.items()
-        if any(np.isfinite(log[column]).any() for log in logs)
-    }
+class Chart:
+    """A panel for each metric, with a line for each run or experiment."""
 
-    if any(config.algo.agent_file == "agent.npz" for config in configs) or not diagnostics:
-        diagnostics["Episodes"] = partial(_draw_episodes)
+    def __init__(
+        self, paths: Sequence[RunPath], x: str = "steps", metrics: Sequence[str] | None = None
+    ) -> None:
+        if not paths:
+            raise UsageError("Name at least one run to plot.")
+        for kind, name, known in [
+            ("axis", x, AXES),
+            *(("metric", m, METRICS) for m in metrics or ()),
+        ]:
+            if name not in known:
+                raise unknown(kind, name, known)
+        self._folders, self._x = [open_folder(path) for path in paths], x
+        self._configs = [folder.config for folder in self._folders]
+        self._logs = [[Logs(run) for run in runs_in(folder)] for folder in self._folders]
+        self.labels = labels_of([folder.path for folder in self._folders])
+        self.panels = {metric: self._curves(metric) for metric in metrics or METRICS}
+        if not metrics:
+            self.panels = {
+                metric: each for metric, each in self.panels.items() if self._worth(metric)
+            }
 
-    figure = Figure(figsize=(11, 6.6), layout="constrained")
-    for row, panels in zip(
-        figure.subfigures(2, squeeze=False).flat, [scores, diagnostics], strict=True
-    ):
-        grid = row.subplots(1, len(panels), squeeze=False)
-        for axes, (title, draw) in zip(grid.flat, panels.items(), strict=True):
-            for index, run in enumerate(runs):
-                draw(axes, run, f"C{index}")
-            axes.set(title=title, xlabel="steps", ylabel=score if panels is scores else "")
+    def figure(self) -> Figure:
+        columns = min(len(self.panels), 2 if len(self.panels) == 4 else 3)
+        rows = math.ceil(len(self.panels) / columns)
+        figure = Figure(figsize=(min(5 + 3 * columns, 12), 3.2 * rows + 1), layout="constrained")
+        for index, metric in enumerate(self.panels, start=1):
+            self.draw(figure.add_subplot(rows, columns, index), metric)
+        keys = [Line2D([], [], color=f"C{index}") for index in range(len(self.labels))]
+        labels = [
+            label + f" ({plural(len(logs), 'seed')})" * isinstance(folder, Experiment)
+            for label, logs, folder in zip(self.labels, self._logs, self._folders, strict=True)
+        ]
+        figure.legend(keys, labels, loc="outside upper left", ncols=min(len(keys), columns + 1))
+        if notes := self.notes():
+            figure.legend(
+                notes.values(), notes, loc="outside lower left", ncols=max(columns, 2), fontsize=9
+            )
+        return figure
+
+    def notes(self) -> dict[str, Any]:
+        """What the marks that are in use mean, each with its key for a legend."""
+        drawn = [
+            pair for each in self.panels.values() for pair in zip(each, self._logs, strict=True)
+        ]
+        grey: dict[str, Any] = {"xdata": [], "ydata": [], "color": "0.4"}
+        notes = {
+            "band: from the lowest seed to the highest": (
+                any(len(logs) > 1 for logs in self._logs),
+                Patch(color="0.4", alpha=0.2),
+            ),
+            "bar: a run's standard error over games": (
+                any(len(logs) == 1 and (curve.low < curve.high).any() for curve, logs in drawn),
+                Line2D(**grey, marker="|", markersize=10, linestyle=""),
+            ),
+            "hollow: some games were cut short": (
+                any(curve.capped.any() for curve, _ in drawn),
+                Line2D(**grey, marker="o", markerfacecolor="white", linestyle=""),
+            ),
+            "dotted: not every seed has a figure there": (
+                any(curve.partial.any() for curve, _ in drawn),
+                Line2D(**grey, linestyle=":"),
+            ),
+        }
+        return {note: key for note, (used, key) in notes.items() if used}
+
+    def draw(self, axes: Axes, metric: str) -> None:
+        x = "steps" if metric == "episodes" else self._x
+        longest = max(curve.x.max(initial=0) for curve in self.panels[metric])
+        unit, size = ("minutes", 60) if x == "time" and longest > 180 else ("seconds", 1)
+        for index, curve in enumerate(self.panels[metric]):
+            points = metric in ("evaluation", "probe")
+            _draw(
+                axes, curve._replace(x=curve.x / size), f"C{index}", points, len(self._logs[index])
+            )
+        steps = " or ".join(sorted({config.algo.step_name for config in self._configs}))
+        score = " / ".join(
+            sorted({find_game(config.env.id).score_name for config in self._configs})
+        )
+        xlabel = {"steps": steps, "time": f"{unit} of training"}.get(x, x)
+        axes.set(title=self._title(metric), xlabel=xlabel, ylabel=score * (metric in SCORES))
+        if x != "time":
             axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 
-    keys = [Line2D([], [], color=f"C{index}") for index in range(len(runs))]
-    names = [run.path.resolve().name for run in runs]
-    labels = names if len(set(names)) == len(runs) else [str(run.path) for run in runs]
-    keys.append(Line2D([], [], color="0.4", marker="o", markerfacecolor="white", linestyle=""))
-    labels.append("some games were cut short")
-    figure.legend(keys, labels, loc="outside upper left", ncols=min(len(keys), 4))
-    return figure
+    def _curves(self, metric: str) -> list[Curve]:
+        curves = []
+        for logs in self._logs:
+            each = [log.curve(metric, self._x) for log in logs] or [Curve.of(*np.zeros((2, 0)))]
+            curves.append(each[0] if len(each) == 1 else over_seeds(each))
+        return curves
+
+    def _worth(self, metric: str) -> bool:
+        if metric == "episodes" and not any(isinstance(c.algo, TableConfig) for c in self._configs):
+            return False
+        return metric == "evaluation" or any(len(curve.x) for curve in self.panels[metric])
+
+    def _title(self, metric: str) -> str:
+        options = {
+            "evaluation": [config.env.options for config in self._configs],
+            "probe": [config.eval.probe_env for config in self._configs if config.eval.probe_env],
+            "reward": [config.train_env for config in self._configs],
+        }
+        variants = sorted(
+            {describe_options(each) or "defaults" for each in options.get(metric, [])}
+        )
+        if variants in ([], ["defaults"]):
+            return METRICS[metric]
+        title = f"{METRICS[metric]} ({' / '.join(variants)})"
+        return textwrap.fill(title, 42, max_lines=2, placeholder=" …)")
 
 
-def _title(name: str, options: list[Options]) -> str:
-    variants = sorted({describe_options(each) or "defaults" for each in options})
-    if variants == ["defaults"]:
-        return name
-    return textwrap.fill(f"{name} ({' / '.join(variants)})", 44, max_lines=2, placeholder=" …)")
-
-
-def _draw_evaluations(axes: Axes, run: Run, colour: str, prefix: str) -> None:
-    """The mean with a band of one standard error."""
-    table = run.table("evaluations")
-    steps, mean, error = table["step"], table[f"{prefix}mean"], table[f"{prefix}stderr"]
-    cut = table[f"{prefix}truncated"] > 0
-    axes.fill_between(steps, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
-    axes.plot(steps, mean, "o-", color=colour, markersize=5)
-    axes.plot(steps[cut], mean[cut], "o", color=colour, markersize=5, markerfacecolor="white")
-
-
-def _draw_episodes(axes: Axes, run: Run, colour: str) -> None:
-    """The mean score of the games, exploration included, that ended in each stretch of the run."""
-    table = run.table("episodes")
-    games, edges = np.histogram(table["step"], BINS)
-    totals, _ = np.histogram(table["step"], edges, weights=table["return"])
-    played = games > 0
-    axes.plot(edges[1:][played], totals[played] / games[played], color=colour)
-
-
-def _draw_progress(axes: Axes, run: Run, colour: str, column: str) -> None:
-    table = run.table("progress")
-    axes.plot(table["step"], table[column], color=colour)
+def _draw(axes: Axes, curve: Curve, colour: str, points: bool, seeds: int) -> None:
+    x, y, low, high, capped, partial = curve
+    style: dict[str, Any] = {"color": colour, "markersize": 5, "marker": "o" if points else ""}
+    axes.plot(x, np.where(partial, np.nan, y), **style)
+    if partial.any():
+        axes.plot(x, y, linestyle=":", **style)
+    axes.plot(x[capped], y[capped], linestyle="", markerfacecolor="white", **style)
+    if seeds > 1:
+        axes.fill_between(x, low, high, color=colour, alpha=0.18, linewidth=0)
+    elif points:
+        axes.vlines(x, low, high, color=colour, linewidth=1, zorder=1)

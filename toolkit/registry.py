@@ -64,6 +64,7 @@ GAMES = {
         "rlcade/TetrisKeys-v0",
         "Tetris, one action a key press",
         obs_type="board",
+        agents={"dellacherie": "toolkit.agents.tetris_keys:KeysController"},
         score_name="lines",
         loss_name="top-out",
         evaluation_steps=20_000,

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import cache
 from itertools import repeat
 from typing import Any
 
@@ -13,18 +14,27 @@ from toolkit.errors import UsageError
 from toolkit.loading import Player
 
 
+class CannotRenderError(UsageError):
+    """The env draws no pictures."""
+
+
 class Replay:
     """The game is played as its frames are taken. `score`, `steps` and `truncated` follow it."""
 
-    def __init__(self, player: Player, overlay: bool) -> None:
-        self._agent, self._overlay = player.agent, overlay
+    def __init__(self, player: Player, overlay: bool, saliency: bool) -> None:
+        self._agent, self._overlay, self.env_id = player.agent, overlay, player.env.id
         if overlay and not hasattr(player.agent, "preferences"):
             raise UsageError("This agent has no Q-values or probabilities to overlay.")
         with closing(make_env(player.env)) as env:
             if "rgb_array" not in env.metadata.get("render_modes", ()):
-                raise UsageError(
+                raise CannotRenderError(
                     f"{player.env.id} cannot be shown: it has no rgb_array render mode."
                 )
+            self._saliency = None
+            if saliency:
+                from toolkit.saliency import Saliency
+
+                self._saliency = Saliency(player.agent, env.observation_space)
         self._env = make_env(player.env, "rgb_array", player.flatten)
         self.fps = self._env.metadata.get("render_fps") or 30
         self.score, self.steps, self.truncated = 0.0, 0, True
@@ -55,13 +65,21 @@ class Replay:
         self._env.close()
 
     def _composer(self, observation: Any, state: Any, masks: np.ndarray | None, action: int) -> Any:
-        if not self._overlay:
-            return lambda frame: frame
+        """A function that puts this step's panels on the right of a frame."""
+        panels: list[Any] = []
+        if self._saliency:
+            panels.append(self._saliency.panel(observation, state, masks, action))
+        if self._overlay:
+            panels.append(self._preferences(observation, state, masks, action))
+        drawn = cache(lambda height: [panel(height) for panel in panels])
+        return lambda frame: np.hstack([frame, *drawn(len(frame))]) if panels else frame
+
+    def _preferences(
+        self, observation: Any, state: Any, masks: np.ndarray | None, action: int
+    ) -> Any:
         from toolkit.overlay import Overlay
 
         agent: Any = self._agent
         values = agent.preferences(observation, state, masks)
         meanings = getattr(self._env.unwrapped, "get_action_meanings", lambda: range(len(values)))()
-        return Overlay(
-            agent.preference_name, [str(name) for name in meanings], values, masks, action
-        )
+        return Overlay(agent.preference_name, list(map(str, meanings)), values, masks, action)

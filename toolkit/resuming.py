@@ -1,14 +1,17 @@
 """Continuing a run from its checkpoint."""
 
+from collections.abc import Callable
 from contextlib import closing
 from os import PathLike
 
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
+from toolkit.experiments import Experiment, open_folder
 from toolkit.loading import trusted_task
 from toolkit.monitor import RunMonitor
 from toolkit.progress import TrainingDisplay
 from toolkit.runs import Run
+from toolkit.scores import Evaluation
 from toolkit.training import initialise, introduction
 
 
@@ -19,14 +22,18 @@ def resume(
     minutes: float | None = None,
     env: str | None = None,
     device: str | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
     progress: bool = True,
-) -> Run:
-    """Continue a run against its budget, or against a new total in `steps` or `minutes`.
+) -> Run | Experiment:
+    """Continue a run or an experiment against its budget, or a new total in `steps` or `minutes`.
 
     :param env: the env's id. A run on `my_module:MyEnv-v0` imports that module only if named here.
     :param device: where to go on, if not where the run's settings say.
+
+    `train` describes the other arguments.
     """
-    opened, display = Run(run), TrainingDisplay(progress)
+    opened = open_folder(run)
     if trusted_task(opened.config.env, env).id != opened.config.env.id:
         raise UsageError(
             f"{opened.path} is a run on {opened.config.env.id}. To carry its agent over to {env}, "
@@ -36,30 +43,44 @@ def resume(
     if steps is not None or minutes is not None:
         values |= {"steps": steps, "minutes": minutes}
     config = Config.checked(values)
-    same_budget = (config.steps, config.minutes) == (opened.config.steps, opened.config.minutes)
+    if isinstance(opened, Experiment):
+        from toolkit.seeding import WorkerSettings, resume_seeds
 
-    with opened.locked():
-        if same_budget and opened.info["status"] == "finished":
-            display.say(f"{opened.path} is finished. A larger --steps or --minutes extends it.")
-            return opened
-        has_checkpoint = _has_checkpoint(opened)
+        settings = WorkerSettings.checked({"workers": workers, "ray": ray})
+        return resume_seeds(opened, config, settings, progress)
+    if workers is not None or ray:
+        raise UsageError(f"--workers and --ray are for several seeds, and {opened.path} is one.")
+    return resume_config(opened, config, progress)
+
+
+def resume_config(
+    run: Run,
+    config: Config,
+    progress: bool,
+    on_evaluation: Callable[[Evaluation], None] | None = None,
+) -> Run:
+    """`config` is the run's own, but for its budget and device."""
+    display = TrainingDisplay(progress)
+    with run.locked():
+        if run.has_finished(config):
+            display.say(f"{run.path} is finished. A larger --steps or --minutes extends it.")
+            return run
+        has_checkpoint = _has_checkpoint(run)
         with closing(config.algo.trainer(config)) as trainer:
-            monitor = RunMonitor(opened, trainer, display)
+            monitor = RunMonitor(run, trainer, display, on_evaluation)
             if has_checkpoint:
                 monitor.restore()
             else:
                 initialise(trainer)
-            if not same_budget and monitor.budget.spent(trainer.steps) == 1:
+            if config.budget != run.config.budget and monitor.budget.spent(trainer.steps) == 1:
                 raise UsageError(
-                    f"The budget is the run's total, and {opened.path} has already had "
+                    f"The budget is the run's total, and {run.path} has already had "
                     f"{trainer.steps:,} steps in {monitor.budget.seconds / 60:.3g} minutes."
                 )
-            opened.reconfigure(config, trainer.device)
-            display.say(
-                introduction("Resuming", opened, trainer) + f", from step {trainer.steps:,}"
-            )
+            run.reconfigure(config, trainer.device)
+            display.say(introduction("Resuming", run, trainer) + f", from step {trainer.steps:,}")
             monitor.supervise()
-    return opened
+    return run
 
 
 def _has_checkpoint(run: Run) -> bool:

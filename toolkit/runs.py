@@ -6,7 +6,7 @@ import platform
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import datetime
 from importlib.metadata import version
 from itertools import count
@@ -49,6 +49,7 @@ TABLES = {
         "exploration_rate",
         "learning_rate",
         "value_error",
+        "intrinsic_reward",
     ),
 }
 
@@ -58,17 +59,13 @@ class Run:
 
     def __init__(self, path: str | PathLike[str]) -> None:
         self.path = Path(path).expanduser()
+        if (self.path / "experiment.json").is_file():
+            one = min(self.path.glob("seed-*"), default=self.path / "seed-0")
+            raise UsageError(f"{self.path} holds a run for each seed. Name one, such as {one}.")
         if not (self.path / "run.json").is_file():
             raise UsageError(f"{self.path} is not a run folder: it has no run.json.")
-        if self.info["format"] > FORMAT:
-            raise UsageError(
-                f"{self.path / 'run.json'} is from a newer rlcade. Upgrade to open it."
-            )
-        values = yaml_text.read(self.path / "config.yaml")
-        try:
-            self.config = Config.checked(values)
-        except UsageError as error:
-            raise UsageError(f"{self.path / 'config.yaml'}: {error}") from error
+        read_info(self.path / "run.json")
+        self.config = read_config(self.path)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -94,15 +91,13 @@ class Run:
             "versions": {"python": platform.python_version()}
             | {name: version(name) for name in LIBRARIES},
         }
-        _write_json(path / "run.json", info)
+        write_json(path / "run.json", info)
         return cls(path)
 
     @property
     def info(self) -> dict[str, Any]:
         """The format, status, device and library versions."""
-        with reading(path := self.path / "run.json"):
-            info = json.loads(path.read_bytes())
-            return {"status": None} | info | {"format": int(info["format"])}
+        return {"status": None} | read_info(self.path / "run.json")
 
     @property
     def checkpoint_folder(self) -> Path:
@@ -112,15 +107,15 @@ class Run:
     def events_path(self) -> Path:
         return self.path / "tensorboard" / "events.out.tfevents.rlcade"
 
+    def has_finished(self, config: Config) -> bool:
+        """Whether it has spent the budget of `config`."""
+        return self.config.budget == config.budget and self.info["status"] == "finished"
+
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Be the run's only writer. The system lets go of the lock however the process ends."""
-        try:
-            lock = filelock.FileLock(self.path / ".lock", blocking=False).acquire()
-        except filelock.Timeout:
-            raise UsageError(f"Another process is writing to {self.path}.") from None
-        with lock:
-            for folder in (self.path, self.checkpoint_folder):
+        """Be the run's only writer."""
+        with lock_folder(self.path):
+            for folder in (self.path, self.checkpoint_folder, self.path / "stages"):
                 for abandoned in folder.glob(f"{SCRATCH_PREFIX}*"):
                     shutil.rmtree(abandoned, ignore_errors=True)
             yield
@@ -128,12 +123,11 @@ class Run:
     def reconfigure(self, config: Config, device: str) -> None:
         """Record the budget and the device with which a run goes on."""
         self.update_info(status="training", device=device)
-        with replacing(self.path / "config.yaml") as draft:
-            draft.write_text(yaml_text.dump(config.model_dump()), "utf-8")
+        write_config(self.path, config)
         self.config = config
 
     def update_info(self, **changes: Any) -> None:
-        _write_json(self.path / "run.json", self.info | changes)
+        write_json(self.path / "run.json", self.info | changes)
 
     def append(self, table: str, rows: Iterable[Sequence[Any]]) -> None:
         with (self.path / f"{table}.csv").open("a", newline="") as file:
@@ -146,8 +140,10 @@ class Run:
             lines = path.read_text(encoding="utf-8-sig").split("\n")[:-1]
             header, *rows = filter(None, csv.reader(lines))
             cells = np.array([[cell or "nan" for cell in row] for row in rows], float)
-            columns = {"episode": np.arange(1.0, len(rows) + 1)}  # format 1 lacks these columns
-            columns["value_error"] = np.full(len(rows), np.nan)
+            columns = {"episode": np.arange(1.0, len(rows) + 1)}  # format 1 lacks these three
+            columns |= dict.fromkeys(
+                ["value_error", "intrinsic_reward"], np.full(len(rows), np.nan)
+            )
             columns |= dict(zip(header, cells.reshape(-1, len(header)).T, strict=True))
             return {column: columns[column] for column in TABLES[name]}
 
@@ -187,6 +183,51 @@ class Run:
         with replacing(self.model_path(latest)) as draft:
             draft.write_bytes(content)
 
+    def stages(self) -> dict[int, Path]:
+        """The agents kept from along the way, in the order of their steps."""
+        files = self.path.glob(f"stages/*-{self.config.algo.agent_file}")
+        steps = {file: file.name.partition("-")[0] for file in files}
+        return dict(sorted((int(step), file) for file, step in steps.items() if step.isdecimal()))
+
+    def save_stage(self, content: bytes, steps: int) -> None:
+        with replacing(self.path / f"stages/{steps}-{self.config.algo.agent_file}") as draft:
+            draft.write_bytes(content)
+
+    def _repr_html_(self) -> str:
+        from toolkit.reports.notebook import runs_html
+
+        return runs_html(self)
+
+
+def read_info(path: Path) -> dict[str, Any]:
+    with reading(path):
+        info = json.loads(path.read_bytes())
+        info["format"] = int(info["format"])
+    if info["format"] > FORMAT:
+        raise UsageError(f"{path} is from a newer rlcade. Upgrade to open it.")
+    return info
+
+
+def read_config(folder: Path) -> Config:
+    values = yaml_text.read(path := folder / "config.yaml")
+    try:
+        return Config.checked(values)
+    except UsageError as error:
+        raise UsageError(f"{path}: {error}") from error
+
+
+def write_config(folder: Path, config: Config) -> None:
+    with replacing(folder / "config.yaml") as draft:
+        draft.write_text(yaml_text.dump(config.model_dump()), "utf-8")
+
+
+def lock_folder(folder: Path) -> AbstractContextManager[Any]:
+    """The system lets go of the lock however the process ends."""
+    try:
+        return filelock.FileLock(folder / ".lock", blocking=False).acquire()
+    except filelock.Timeout:
+        raise UsageError(f"Another process is writing to {folder}.") from None
+
 
 def check_unused(path: Path) -> None:
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
@@ -209,6 +250,6 @@ def claim_folder(out: str | PathLike[str] | None, name: str) -> Path:
     return path
 
 
-def _write_json(path: Path, content: dict[str, Any]) -> None:
+def write_json(path: Path, content: dict[str, Any]) -> None:
     with replacing(path) as draft:
         draft.write_text(json.dumps(content, indent=2) + "\n")

@@ -19,9 +19,11 @@ class Screen:
         self.held: set[str] = set()
         self.presses: deque[str] = deque()
         self.paused = self.quit = False
+        self.frames = 0  # shown so far
 
     def show(self, frame: np.ndarray, note: str = "") -> None:
         """Show a frame for its time, and for as long as the person pauses."""
+        self.frames += 1
         while True:
             self._window.show(frame)
             self.quit |= self._window.dismissed

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 
 from toolkit.errors import DivergenceError
-from toolkit.evaluation import Evaluation, play_games
+from toolkit.evaluation import play_games
 from toolkit.registry import find_game
 from toolkit.runs import TABLES, Run
+from toolkit.scores import Evaluation
 from toolkit.seeds import Purpose, game_seeds
 from toolkit.trainer import Trainer
 
@@ -53,7 +54,7 @@ class Selector:
         task = results["task"]
         if not np.isfinite(task.returns).all():
             raise DivergenceError(f"{task.env} gave a reward that is not finite in an evaluation.")
-        if steps:
+        if steps or self._config.init_from or self._config.demos:
             if supersedes(task, self.best, self._config.algo.benefit_of_doubt):
                 self.best = task
             self._save(as_best=self.best is task)
@@ -73,6 +74,9 @@ class Selector:
 
     def rewrite(self) -> None:
         """Make the files agree with a checkpoint, which may be older than they are."""
+        for steps, file in self._run.stages().items():
+            if steps > self._trainer.steps:
+                file.unlink()
         if self.best:
             self._run.save_agent(self._best_agent, latest=False)
         if self._trainer.steps:

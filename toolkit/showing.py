@@ -2,11 +2,12 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from toolkit import video
 from toolkit.config.tabular import TableConfig
 from toolkit.errors import UsageError
-from toolkit.files import output_path, replacing
+from toolkit.files import Media, output_path, replacing
 from toolkit.runs import Run
 from toolkit.tabular.agent import TableAgent
 from toolkit.tabular.history import MOST_STATES, Frame, History
@@ -16,10 +17,17 @@ from toolkit.tabular.world import World
 PICTURES = (".png", ".svg", ".pdf")
 
 
+class Printout(str):
+    """Text that a notebook shows as it is, and not in quotes."""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
 def show(run: str | PathLike[str], *, latest: bool = False) -> str:
     """A tabular run's policy, values and Q-values as text: on a grid, with arrows."""
     opened, agent, world = _open(run, latest)
-    return f"{_title(opened, agent.num_timesteps)}\n\n{describe(agent, world)}"
+    return Printout(f"{_title(opened, agent.num_timesteps)}\n\n{describe(agent, world)}")
 
 
 def draw(run: str | PathLike[str], out: str | PathLike[str], *, latest: bool = False) -> Path:
@@ -35,7 +43,7 @@ def draw(run: str | PathLike[str], out: str | PathLike[str], *, latest: bool = F
         picture.show(frame, _title(opened, agent.num_timesteps))
         with replacing(path) as draft:
             picture.figure.savefig(draft)
-        return path
+        return Media(path)
     if not (opened.path / "history.npz").exists():
         raise UsageError(
             f"{opened.path} has no history.npz. It is saved when training stops, for a grid of up "
@@ -44,7 +52,7 @@ def draw(run: str | PathLike[str], out: str | PathLike[str], *, latest: bool = F
     frames = History.read(opened.path / "history.npz").frames
     titles = [_title(opened, frame.steps, frame.episodes) for frame in frames]
     video.write_video(pictures.animation(world, frames, titles), path, pictures.FPS)
-    return path
+    return Media(path)
 
 
 def is_grid(run: Run) -> bool:

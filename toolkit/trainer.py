@@ -45,6 +45,14 @@ class Trainer(ABC):
     def start_from(self, run: "Run") -> None:
         """Take over what another run's best agent has learned."""
 
+    def read_demos(self) -> None:
+        """Replay and check the log of games, for `imitate`."""
+        raise NotImplementedError
+
+    def imitate(self) -> str:
+        """Learn from the log of games, and say what came of it."""
+        raise NotImplementedError
+
     def statistics(self) -> dict[str, float]:
         """Figures since the last call, by their TensorBoard tags."""
         return {}

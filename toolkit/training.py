@@ -9,13 +9,14 @@ from typing import Any
 from toolkit.config import zoo
 from toolkit.config.resolve import chosen_algorithm, resolve
 from toolkit.config.schema import Config, algorithm_class, describe_options
+from toolkit.demos import read_log
 from toolkit.envs import make_env
 from toolkit.errors import UsageError
-from toolkit.evaluation import Evaluation
 from toolkit.monitor import RunMonitor
 from toolkit.progress import TrainingDisplay
 from toolkit.registry import ALGORITHMS, short_name
 from toolkit.runs import Run, check_unused
+from toolkit.scores import Evaluation
 from toolkit.trainer import Trainer
 
 
@@ -26,19 +27,27 @@ def train(
     steps: int | None = None,
     minutes: float | None = None,
     seed: int | None = None,
+    seeds: int | None = None,
+    workers: int | None = None,
+    ray: str | None = None,
     device: str | None = None,
     config: str | PathLike[str] | None = None,
     overrides: Mapping[str, Any] | None = None,
     init_from: str | PathLike[str] | None = None,
+    demos: str | PathLike[str] | None = None,
     out: str | PathLike[str] | None = None,
     progress: bool = True,
-) -> Run:
-    """Train an agent on a short name or a Gymnasium id, and return its run.
+) -> Any:
+    """Train an agent on a short name or a Gymnasium id, and return its `Run`.
 
     Settings come from the preset, then `config` (a YAML file, ours or RL Zoo's), then `overrides`
     (such as `{"algo.gamma": 0.9}`), then the other arguments.
 
     :param minutes: of training alone; start-up and evaluations are not counted.
+    :param seeds: train so many, from `seed` up, and return their `Experiment`.
+    :param workers: seeds at once. By default one a core, or on Ray one a GPU if it has any.
+    :param ray: the address of a cluster to train the seeds on.
+    :param demos: a log of games to learn from first.
     :param init_from: a run to fine-tune. Its best agent and its settings are the starting point.
     :param out: the run folder, which must be new or empty. By default a fresh one under `runs/`.
     :param progress: report on stderr.
@@ -50,7 +59,7 @@ def train(
         "seed": seed,
         "device": device,
     }
-    flags["init_from"] = init_from and fspath(init_from)
+    flags |= {"init_from": init_from and fspath(init_from), "demos": demos and fspath(demos)}
     layers = [
         dict(overrides or {}),
         {key: value for key, value in flags.items() if value is not None},
@@ -65,6 +74,15 @@ def train(
     if folder:
         check_unused(folder)
     check_fit(settings)
+    if settings.demos:
+        read_log(settings)
+    if seeds is not None:
+        from toolkit.seeding import SeedSettings, train_seeds
+
+        parallel = SeedSettings.checked({"seeds": seeds, "workers": workers, "ray": ray})
+        return train_seeds(settings, parallel, folder, progress)
+    if workers is not None or ray:
+        raise UsageError("--workers and --ray are for several seeds. Add --seeds.")
     return train_config(settings, folder, progress)
 
 
@@ -105,6 +123,8 @@ def initialise(trainer: Trainer) -> None:
                 f"{ours.name} cannot start from {source.path}, which is {theirs.name}."
             )
         trainer.start_from(source)
+    if trainer.config.demos:
+        trainer.read_demos()
 
 
 def introduction(verb: str, run: Run, trainer: Trainer) -> str:

@@ -22,6 +22,7 @@ def watch(
     agent: AgentSource,
     *,
     overlay: bool = False,
+    saliency: bool = False,
     seed: int = 0,
     overrides: Mapping[str, Any] | None = None,
     env: str | None = None,
@@ -38,7 +39,7 @@ def watch(
     seed = PlaySettings.checked({"seed": seed}).seed
     player = load_player(agent, overrides, env, latest, device, seed)
     with (
-        closing(Replay(player, overlay)) as replay,
+        closing(Replay(player, overlay, saliency)) as replay,
         closing(Screen("rlcade | P pause, +/- speed, Esc quit", replay.fps)) as screen,
     ):
         speed, owed = 1.0, 0.0

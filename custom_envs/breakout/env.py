@@ -36,12 +36,14 @@ class BreakoutBatch(RealTimeBatch):
         clip_rewards: bool = False,
         life_penalty: float = 0.0,
         chase_bonus: float = 0.0,
+        aim_bonus: float = 0.0,
     ) -> None:
         check_choice("obs_type", obs_type, ["pixels", "state"])
         check_integer("lives", lives, 1, 99)
         check_flag("clip_rewards", clip_rewards)
         check_number("life_penalty", life_penalty, 0, 1000)
         check_number("chase_bonus", chase_bonus, 0, 1000)
+        check_number("aim_bonus", aim_bonus, 0, 1000)
         frame: spaces.Box
         if obs_type == "pixels":
             frame = spaces.Box(0, 255, (1, observations.SIZE, observations.SIZE), np.uint8)
@@ -56,7 +58,12 @@ class BreakoutBatch(RealTimeBatch):
         self.max_steps = math.ceil(rules.MAX_FRAMES / frame_skip)
         self.games = np.zeros(size, rules.GAME)
         self._lives = lives
-        self._shaping = bool(clip_rewards), float(life_penalty), float(chase_bonus)
+        self._shaping = (
+            bool(clip_rewards),
+            float(life_penalty),
+            float(chase_bonus),
+            float(aim_bonus),
+        )
 
     def start(self, which: np.ndarray) -> None:
         rules.reset(self.games, self._lives, which)
@@ -102,7 +109,8 @@ class BreakoutEnv(SingleGameEnv):
     - `obs_type` (`"pixels"`), `frame_skip` (4), `frame_stack` (2 for pixels, 1 for the state).
     - Training aids: `lives` (3); `clip_rewards` (False) pays 1 for any brick; `life_penalty` (0)
       is taken from the reward when a life is lost; `chase_bonus` (0) is paid for each bat's width
-      that the bat moves towards the ball, and charged for each that it moves away.
+      that the bat moves towards the ball, and charged for each that it moves away;
+      `aim_bonus` (0) is the same for the place where the ball will come down.
     """
 
     metadata = {"render_modes": ["human", "rgb_array"], "render_fps": 30}

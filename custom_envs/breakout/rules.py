@@ -165,6 +165,28 @@ def is_over(game: np.record) -> bool:
 
 
 @njit(cache=True)
+def approach(before: float, after: float, target: float) -> float:
+    """How much nearer a move has brought the bat, in its own widths."""
+    return (abs(target - before) - abs(target - after)) / BAT_WIDTH
+
+
+@njit(cache=True)
+def landing(game: np.record) -> float:
+    """Where the ball will reach the bat's height, if it turns at the lowest brick in the wall."""
+    turn = game.y
+    if game.dy < 0:
+        turn = float(CEILING)
+        for row in range(ROWS):
+            bottom = BRICKS_TOP + (row + 1) * BRICK_HEIGHT
+            if bottom <= game.y and game.bricks[row].any():
+                turn = bottom
+    fall = game.y - turn + max(BAT_TOP - turn, 0)
+    width = RIGHT_WALL - LEFT_WALL
+    unfolded = (game.x - LEFT_WALL + fall * game.dx / abs(game.dy)) % (2 * width)
+    return RIGHT_WALL - abs(unfolded - width)
+
+
+@njit(cache=True)
 def step(
     games: np.ndarray,
     actions: np.ndarray,
@@ -172,6 +194,7 @@ def step(
     clip_rewards: bool,
     life_penalty: float,
     chase_bonus: float,
+    aim_bonus: float,
     rewards: np.ndarray,
     terminated: np.ndarray,
 ) -> None:
@@ -180,10 +203,12 @@ def step(
         for _ in range(frames):
             if is_over(game):
                 break
-            gap = abs(game.x - game.bat)
+            before = game.bat
             bat = game.bat + (actions[index] - STAY) * BAT_SPEED
             game.bat = min(max(bat, LEFT_WALL + BAT_WIDTH / 2), RIGHT_WALL - BAT_WIDTH / 2)
-            rewards[index] += chase_bonus * (gap - abs(game.x - game.bat)) / BAT_WIDTH
+            rewards[index] += chase_bonus * approach(before, game.bat, game.x)
+            if aim_bonus:
+                rewards[index] += aim_bonus * approach(before, game.bat, landing(game))
             score = game.score
             if move_ball(game):
                 rewards[index] += 1 if clip_rewards else game.score - score

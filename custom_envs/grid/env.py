@@ -163,12 +163,14 @@ class CornerGridWorldEnv(GridWorldEnv):
     """
 
     passes_options_to = (CornerBatch, GridBatch)
+    own_defaults = {"size": 5, "layout": None} | STEP_COSTS
 
 
 class WindyGridWorldEnv(GridWorldEnv):
     """`GridWorldEnv` with -1 a step and the map of Sutton and Barto's example 6.5."""
 
     passes_options_to = (WindyBatch, GridBatch)
+    own_defaults = {"layout": WINDY} | STEP_COSTS
 
 
 class GridWorldVectorEnv(VectorGameEnv):

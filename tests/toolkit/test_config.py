@@ -1,4 +1,8 @@
+from contextlib import suppress
+
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from toolkit import UsageError
 from toolkit.config import yaml_text
@@ -79,3 +83,69 @@ def test_mistakes_are_named(tmp_path, text, message):
     path.write_text(text, "utf-8")
     with pytest.raises(UsageError, match=message):
         resolve("tetris", yaml_text.read(path))
+
+
+KEYS = st.sampled_from(
+    [
+        "env",
+        "train_env",
+        "algo",
+        "eval",
+        "steps",
+        "minutes",
+        "seed",
+        "preset",
+        "name",
+        "id",
+        "gamma",
+        "policy",
+        "policy_kwargs",
+        "cnn",
+        "layout",
+        "probe_env",
+        "obs_type",
+        "algo.gamma",
+        "env.id",
+        1,
+        "",
+    ]
+)
+VALUES = st.recursive(
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "dqn", "sarsa", "1e-4", "S.G"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+@settings(max_examples=300)
+@given(st.sampled_from(["windy", "tetris"]), st.dictionaries(KEYS, VALUES, max_size=3))
+def test_any_settings_are_refused_or_survive_being_saved(env, values):
+    with suppress(UsageError, FileNotFoundError):
+        config = resolve(env, values)
+        assert resolve(env, yaml_text.parse(yaml_text.dump(config.model_dump()), "")) == config
+
+
+@given(st.text("ab: -[]{},#\n\t'\"&*!|>?1e._", max_size=20) | st.binary(max_size=12))
+def test_any_text_is_read_or_refused(text):
+    with suppress(UsageError):
+        value = yaml_text.parse(text, "a file")
+        assert repr(yaml_text.parse(yaml_text.dump({"key": value}), "")["key"]) == repr(value)
+
+
+@given(
+    rate=st.floats(1e-9, 1),
+    steps=st.integers(1, 10**9),
+    ending=st.sampled_from(["\n", "\r\n", "  \n\n", " # 학습률\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    style=st.sampled_from(["d", "_d", ".9e"]),
+)
+def test_numbers_mean_the_same_however_they_are_typed_and_saved(
+    rate, steps, ending, encoding, style
+):
+    text = f"steps: {steps:{style}}\nalgo:\n  learning_rate: {rate!r}\n".replace("\n", ending)
+    config = resolve("windy", yaml_text.parse(text.encode(encoding), "a file"))
+    assert (config.steps, config.algo.learning_rate) == (steps, rate)

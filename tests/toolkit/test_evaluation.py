@@ -4,7 +4,7 @@ import stable_baselines3
 
 import toolkit
 from toolkit import evaluation
-from toolkit.evaluation import Evaluation
+from toolkit.scores import Evaluation
 from toolkit.seeds import Purpose, game_seeds
 
 SHORT = {"env.height": 6}

@@ -1,3 +1,6 @@
+import json
+import shutil
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -8,14 +11,12 @@ import toolkit
 from toolkit import shipping
 from toolkit.config.resolve import resolve
 from toolkit.errors import UsageError
-from toolkit.experiments import train_seeds, work_in_parallel
+from toolkit.parallel import work_in_parallel
 from toolkit.training import train_config
 
 SCRIPT = """
 import gymnasium
 import toolkit
-from toolkit.config.resolve import resolve
-from toolkit.experiments import train_seeds
 
 class Coin(gymnasium.Env):
     observation_space, action_space = gymnasium.spaces.Discrete(1), gymnasium.spaces.Discrete(2)
@@ -27,7 +28,7 @@ class Coin(gymnasium.Env):
 
 gymnasium.register("Coin-v0", "__main__:Coin")
 print("once")
-print(*train_seeds(resolve("Coin-v0", {"algo": "sarsa", "steps": 200, "seed": 7}), 2, None))
+print(*toolkit.train("Coin-v0", "sarsa", steps=200, seed=7, seeds=2).runs)
 print(toolkit.tune("Coin-v0", "sarsa", trials=2, steps=200, final_seeds=1).score)
 """
 
@@ -53,12 +54,16 @@ def test_one_failure_does_not_cost_the_other_runs(tmp_path):
 
 @pytest.mark.parametrize(
     ("settings", "count", "cause"),
-    [({}, 0, "seeds must be"), ({"seed": 2**32 - 1}, 2, "seed must"), ({"env.no": 1}, 1, "option")],
+    [
+        ({}, 0, "seeds must be"),
+        ({"seed": 2**32 - 1}, 2, "seed must"),
+        ({"train_env.size": 3}, 1, "must keep"),
+    ],
 )
 def test_a_mistake_leaves_no_folder(tmp_path, monkeypatch, settings, count, cause):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UsageError, match=cause):
-        train_seeds(resolve("gridworld", settings), count, None, progress=False)
+        toolkit.train("corners", overrides=settings, seeds=count, progress=False)
     assert not list(Path().iterdir())
 
 
@@ -72,3 +77,30 @@ def test_a_folder_travels_in_pieces(tmp_path, monkeypatch):
         assert len(piece.content) <= 4
         piece.append_in(tmp_path / "b")
     assert {name: (tmp_path / "b" / name).read_bytes() for name in files} == files
+
+
+def test_an_experiment_is_resumed_scored_and_filmed_as_one(rlcade):
+    slow = "--set env.stochastic_wind=true --set eval.count=2"
+    assert (
+        "rlcade report 'my seeds'"
+        in rlcade(f"train windy --steps 9000 {slow} --seeds 3 --seed 4 --out 'my seeds'")[1]
+    )
+    rlcade(f"train windy --steps 9000 {slow} --seed 6 --out alone")
+    shutil.rmtree("my seeds/seed-6")  # as if it had been stopped before this seed began
+    assert "seed 6 has not finished" in rlcade("evaluate 'my seeds'")[2]
+    assert rlcade("plot 'my seeds' alone --out a.png")[0] == 0
+    assert rlcade("resume 'my seeds'")[0] == 0
+    assert (toolkit.load("my seeds/seed-6").q_values == toolkit.load("alone").q_values).all()
+
+    result = json.loads(rlcade("evaluate 'my seeds' --episodes 5 --json")[1])
+    means = [toolkit.evaluate(f"my seeds/seed-{seed}", episodes=5).mean for seed in (4, 5, 6)]
+    assert (result["seeds"], result["seed_means"], result["episodes"]) == ([4, 5, 6], means, 15)
+    assert result["mean"] == pytest.approx(statistics.fmean(means))
+    assert result["stderr"] == pytest.approx(statistics.stdev(means) / 3**0.5)
+    assert rlcade("record 'my seeds' --out a.mp4 --max-steps 2")[1].count("  seed-") == 3
+    assert "Name one, such as my seeds/seed-4" in rlcade("show 'my seeds'")[2]
+
+    assert "already had 9,000 steps" in rlcade("resume 'my seeds' --steps 10 --workers 1")[2]
+    assert toolkit.Experiment("my seeds").config.steps == 9000
+    extended = toolkit.resume("my seeds", steps=10_000, progress=False)
+    assert {extended.config.steps, *(run.info["steps"] for run in extended.runs)} == {10_000}

@@ -64,3 +64,28 @@ def test_any_env_that_renders_is_filmed_and_one_that_does_not_says_so(tmp_path):
     assert len(frames_of(recording.path)) == recording.steps + 50
     with pytest.raises(toolkit.UsageError, match="render"):
         toolkit.record("Doors-v0:random", tmp_path / "b.mp4")
+
+
+def test_agents_side_by_side_play_the_game_that_each_would_alone(tmp_path):
+    names, arguments = (
+        ["tetris:bcts", "tetris:random"],
+        {"overrides": {"env.height": 4}, "max_steps": 8},
+    )
+    both = toolkit.record(names, tmp_path / "both.mp4", **arguments)
+    alone = [toolkit.record(name, tmp_path / f"{name[7:]}.mp4", **arguments) for name in names]
+    assert [(name, game.score, game.steps) for name, game in both.games] == [
+        (name, game.score, game.steps) for name, game in zip(names, alone, strict=True)
+    ]
+    film, longest = frames_of(both.path), frames_of(alone[0].path)
+    assert len(film) == len(longest)
+    height, width, _ = longest[-1].shape
+    assert np.abs(film[-1][-height:, :width] - longest[-1].astype(int)).mean() < 4
+
+
+def test_checkpoints_run_from_the_untrained_agent_to_the_last(tmp_path):
+    run = toolkit.train("windy", steps=100_000, out=tmp_path / "a", progress=False)
+    games = toolkit.record(run, tmp_path / "a.mp4", checkpoints=True, max_steps=30).games
+    assert [name for name, _ in games] == [
+        f"{steps:,} steps" for steps in range(0, 100_001, 20_000)
+    ]
+    assert (games[0][1].score, games[-1][1].truncated) == (-30, False)

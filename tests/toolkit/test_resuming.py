@@ -51,6 +51,7 @@ def assert_same(run, reference):
         np.testing.assert_equal(learned(run, latest), learned(reference, latest))
     for name in ["episodes", "evaluations", "progress"]:
         np.testing.assert_equal(*(each.table(name) | {"seconds": 0} for each in (run, reference)))
+    assert list(run.stages()) == list(reference.stages())
     curves = [
         EventAccumulator(str(each.path / "tensorboard")).Reload() for each in (run, reference)
     ]
@@ -81,7 +82,7 @@ def stop_at(monkeypatch):
         ("tetris", "cross-entropy", {}),
         ("tetris-keys", "dqn", {"env.frame_stack": 2}),
         ("breakout", "dqn", {"algo.prioritized_replay": True}),
-        ("breakout", "a2c", {"algo.use_rms_prop": True}),
+        ("breakout", "a2c", {"algo.use_rms_prop": True, "algo.curiosity": 0.1}),
         ("windy", "dqn", {"env.slip": 0.2, "env.max_episode_steps": 30}),
         ("CartPole-v1", "dqn", {"algo.train_freq": 3}),
         ("CartPole-v1", "qrdqn", {}),
@@ -90,7 +91,7 @@ def stop_at(monkeypatch):
         ("MountainCar-v0", "a2c", {}),
         ("Taxi-v4", "ppo", {}),
         ("Blackjack-v1", "dqn", {}),
-        ("Echo-v0", "dqn", {}),
+        ("Echo-v0", "dqn", {"algo.curiosity": 0.1}),
         ("Blackjack-v1", "monte-carlo", {}),
         ("FrozenLake-v1", "sarsa", {"algo.use_table": False}),
         ("Taxi-v4", "double-q", {}),

@@ -10,7 +10,7 @@ import toolkit
 from tests import toy_envs  # noqa: F401
 from toolkit import selection
 from toolkit.deep.trainer import DeepTrainer
-from toolkit.evaluation import Evaluation
+from toolkit.scores import Evaluation
 
 BRIEF = {"eval.count": 2, "eval.episodes": 2, "eval.max_steps": 20, "algo.learning_starts": 100}
 

@@ -12,6 +12,8 @@ from PIL import ImageGrab
 
 from custom_envs.canvas import WHITE
 from custom_envs.tetris.scene import PIECE_COLOURS
+from toolkit.config.resolve import resolve
+from toolkit.demos import replay_log
 
 
 def until(condition, seconds=45):
@@ -121,3 +123,13 @@ def test_a_gridworld_waits_for_each_key(desktop):
     desktop.xdotool("key", "Right", "d", "Down", "x", "Right", "Right", "s", "Left", "a")
     desktop.title_has("Enter plays again")
     assert desktop.quit() == "Return: 0\n"  # through one trap, to the goal
+
+
+def test_a_persons_games_are_logged_and_can_be_replayed(desktop, tmp_path):
+    desktop.start("play", "tetris", "--save", str(log := tmp_path / "me.jsonl"))
+    desktop.xdotool("key", "Left", "Up", *["space"] * 20)
+    desktop.title_has("Enter plays again")
+    desktop.quit()
+    steps = replay_log(resolve("tetris-keys", {"demos": str(log)})).choices
+    assert [step.action for step in steps if step.action][:3] == [1, 3, 5]
+    assert steps[-1].terminated

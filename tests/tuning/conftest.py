@@ -1,4 +1,4 @@
-"""Real servers on loopback. Without them a test is skipped, or with REQUIRE_SERVERS=1 fails."""
+"""Real servers on loopback."""
 
 import os
 import shutil
@@ -15,16 +15,13 @@ from uuid import uuid4
 
 import pytest
 
+from tests.servers import need
+
 PASSWORD = "hush{0}@%/:hush"
 # Ray reads these when it is imported. The last keeps it on loopback, on Linux too.
 os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
 os.environ["RAY_AUTH_MODE"] = "disabled"
 os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-
-
-def need(found, what):
-    if not found:
-        (pytest.fail if os.environ.get("REQUIRE_SERVERS") else pytest.skip)(f"needs {what}")
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,7 @@ import toolkit
 from tests import toy_objectives as toys
 from tests.toy_studies import searched, when_stalled
 from toolkit.config.resolve import resolve
-from toolkit.experiments import train_seeds, work_in_parallel
+from toolkit.parallel import work_in_parallel
 from tuning.workers import cluster
 from tuning.workers.pool import Pool
 
@@ -85,7 +85,10 @@ def test_a_worker_killed_on_ray_is_replaced_and_its_trial_retried(joined, tmp_pa
 
 def test_seeds_train_on_both_nodes_and_can_be_resumed_there(joined, ray_cluster, tmp_path):
     config = resolve("gridworld", {"steps": 2000, "seed": 4})
-    runs = train_seeds(config, 2, tmp_path / "ray", ray=ray_cluster.address, progress=False)
+    remote = {"ray": ray_cluster.address, "progress": False}
+    runs = toolkit.train(
+        "gridworld", steps=2000, seed=4, seeds=2, out=tmp_path / "ray", **remote
+    ).runs
     here = toolkit.train("gridworld", steps=2000, seed=5, out=tmp_path / "here", progress=False)
     assert [run.path.name for run in runs] == ["seed-4", "seed-5"]
     assert runs[1].table("episodes")["return"].tolist() == here.table("episodes")["return"].tolist()
@@ -106,7 +109,9 @@ def test_seeds_train_on_both_nodes_and_can_be_resumed_there(joined, ray_cluster,
     runs = work_in_parallel(work, config, ray=ray_cluster.address, progress=False)
     assert [run.info["steps"] for run in runs] == [3000, 3000]
     assert len({(run.path / "node").read_text() for run in runs}) == 2
-    assert sorted(path.name for path in (tmp_path / "ray").iterdir()) == ["seed-4", "seed-5"]
+    assert not list((tmp_path / "ray").glob(".arriving*"))
+    runs = toolkit.resume(tmp_path / "ray", steps=4000, **remote).runs
+    assert [run.info["steps"] for run in runs] == [4000, 4000]
 
 
 def test_ctrl_c_brings_a_checkpoint_back_from_ray(joined, ray_cluster, tmp_path):

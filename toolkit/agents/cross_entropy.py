@@ -61,7 +61,8 @@ class CrossEntropyTrainer(Trainer):
         return json.dumps({"steps": self._steps, "weights": weights}, indent=2).encode()
 
     def start_from(self, run: Run) -> None:
-        self._mean = self._settings.load(run, self.config.env, False, "cpu", 0).weights
+        path = run.saved_agent(latest=False)
+        self._mean = self._settings.load(path, self.config.env, "cpu", 0).weights
 
     def statistics(self) -> dict[str, float]:
         return {"rollout/exploration_rate": float(np.sqrt(self._variance).mean())}

@@ -42,6 +42,7 @@ app.command()(playing.watch)
 app.command()(playing.play)
 app.command()(results.show)
 app.command()(results.plot)
+app.command()(results.report)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -32,6 +32,12 @@ Assignments = Annotated[
 EnvId = Annotated[str | None, Option(metavar="ID", help="The run's env, if its id has a module.")]
 Latest = Annotated[bool, Option("--latest", help="Take the run's last agent, not its best.")]
 Overlay = Annotated[bool, Option("--overlay", help="Show Q-values or probabilities.")]
+Saliency = Annotated[bool, Option("--saliency", help="Show what a CNN's choice depends on.")]
+Save = Annotated[Path | None, Option(metavar="FILE", help="Add the games to a .jsonl log.")]
+Workers = Annotated[int | None, count("Seeds at once.  [default: one a core]")]
+Ray = Annotated[str | None, Option(metavar="ADDRESS", help="Train the seeds on a Ray cluster.")]
+Folders = Annotated[list[Path], Argument(metavar="RUN...", help="Runs or experiments.")]
+Axis = Annotated[str, Option(metavar="AXIS", help="steps, episodes or time.")]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Seed = Annotated[int, count("Chooses the games.")]
 

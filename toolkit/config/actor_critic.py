@@ -1,10 +1,10 @@
 """The settings of A2C and the PPOs. The defaults are the preset for an env with none of its own."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
-from toolkit.config.deep import DeepConfig
+from toolkit.config.deep import DeepConfig, TunedConfig
 from toolkit.config.schema import Share
 
 if TYPE_CHECKING:
@@ -30,9 +30,7 @@ class ActorCriticConfig(DeepConfig):
         return {rollout: self.n_steps * n_envs * (5 * observation + 32)}  # with a copy as floats
 
 
-class A2CConfig(ActorCriticConfig):
-    reads_afterstates: ClassVar[bool] = True
-
+class A2CConfig(TunedConfig, ActorCriticConfig):
     name: Literal["a2c"] = "a2c"
     use_rms_prop: bool = False
     """RMSprop, as in the paper, in place of Adam."""
@@ -40,8 +38,6 @@ class A2CConfig(ActorCriticConfig):
     """RMSprop's ε."""
     rms_prop_tf_like: bool = False
     """TensorFlow's variant of RMSprop, which the published Atari agents used."""
-    cuda_graph: bool = True
-    """On CUDA, replay the update as a graph."""
 
     def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
         from stable_baselines3.common.sb2_compat.rmsprop_tf_like import RMSpropTFLike

@@ -1,6 +1,7 @@
 """The settings of the cross-entropy method."""
 
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
@@ -10,7 +11,6 @@ from toolkit.config.schema import AlgorithmConfig, Config, EnvConfig, PositiveSh
 if TYPE_CHECKING:
     import gymnasium
 
-    from toolkit.runs import Run
     from toolkit.trainer import Trainer
 
 
@@ -40,13 +40,13 @@ class CrossEntropyConfig(AlgorithmConfig):
 
         return CrossEntropyTrainer(config, self)
 
-    def load(self, run: "Run", task: EnvConfig, latest: bool, device: str, seed: int) -> Any:
+    def load(self, path: Path, task: EnvConfig, device: str, seed: int) -> Any:
         from custom_envs.tetris.features import FEATURES
         from toolkit.agents.tetris_controller import TetrisController
         from toolkit.envs import make_env
         from toolkit.files import reading
 
-        with reading(path := run.saved_agent(latest)):
+        with reading(path):
             saved = json.loads(path.read_bytes())
             weights, steps = (
                 [float(saved["weights"][name]) for name in FEATURES],

@@ -2,9 +2,10 @@
 
 import math
 from abc import abstractmethod
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from toolkit.config.schema import AlgorithmConfig, Config, EnvConfig, Section, Share
 from toolkit.errors import UsageError
@@ -14,8 +15,10 @@ if TYPE_CHECKING:
     from gymnasium.vector import VectorEnv
 
     from toolkit.deep.learner import Learner
-    from toolkit.runs import Run
     from toolkit.trainer import Trainer
+
+
+NOT_FOR_SB3 = {"name", "learning_rate_decay", "curiosity", "imitation_updates"}
 
 
 class CnnConfig(Section):
@@ -34,7 +37,9 @@ class CnnConfig(Section):
 
 
 class PolicyConfig(Section):
-    cnn: Literal["board", "columns", "screen", "nature", "residual"] | None = None
+    cnn: (
+        Literal["board", "columns", "skyline", "screen", "attention", "nature", "residual"] | None
+    ) = None
     """The CNN for images. By default `nature`, or `board` for one under 36×36."""
     net_arch: list[PositiveInt] | dict[Literal["pi", "vf"], list[PositiveInt]] | None = None
     """Hidden layers of the head. An actor and a critic may differ, as `{pi: [64], vf: [32]}`."""
@@ -61,6 +66,8 @@ class DeepConfig(AlgorithmConfig):
     """The discount."""
     max_grad_norm: PositiveFloat = 10.0
     """Gradients are scaled down to this norm."""
+    curiosity: NonNegativeFloat = 0
+    """The weight of a reward for surprise, from an intrinsic curiosity module. 0 is off."""
 
     @abstractmethod
     def make(self, envs: "VectorEnv", arguments: dict[str, Any]) -> "Learner":
@@ -71,10 +78,10 @@ class DeepConfig(AlgorithmConfig):
 
         return DeepTrainer(config, self)
 
-    def load(self, run: "Run", task: EnvConfig, latest: bool, device: str, seed: int) -> "Learner":
+    def load(self, path: Path, task: EnvConfig, device: str, seed: int) -> "Learner":
         from toolkit.deep.weights import build_for, read_weights, transfer
 
-        weights, steps = read_weights(run, latest)
+        weights, steps = read_weights(path)
         model = build_for(task, self, device)
         transfer(weights, model, task)
         model.num_timesteps = steps
@@ -84,10 +91,11 @@ class DeepConfig(AlgorithmConfig):
         """Raise if so many envs, or the experience that is kept of them, cannot fit."""
         from toolkit.memory import require_memory
 
-        size = _bytes_of(space)
+        size = bytes_of(space)
         # Several copies of a step's observations are alive at once, some as 4-byte floats.
         require_memory(f"n_envs={n_envs:,}", 8 * size * n_envs)
-        frame = size / getattr(space, "frames", 1)
+        parts = space.values() if hasattr(space, "values") else [space]
+        frame = sum(bytes_of(part) / getattr(part, "frames", 1) for part in parts)
         for what, needed in self.memory_needs(size, frame, n_envs).items():
             require_memory(what, needed)
 
@@ -113,7 +121,7 @@ class DeepConfig(AlgorithmConfig):
                 "algo.policy_kwargs.net_arch must be a list of layers for this network."
             )
         final_rate = self.learning_rate * (1 - self.learning_rate_decay)
-        arguments = self.model_dump(exclude={"name", "learning_rate_decay"}) | {
+        arguments = self.model_dump(exclude=NOT_FOR_SB3) | {
             "policy": policy,
             "policy_kwargs": network_defaults(policy, space, network.cnn)
             | network.model_dump(exclude={"cnn"}, exclude_none=True)
@@ -131,7 +139,21 @@ class DeepConfig(AlgorithmConfig):
             raise UsageError(f"algo.policy_kwargs does not fit {policy}: {error}.") from error
 
 
-def _bytes_of(space: Any) -> int:
+class TunedConfig(DeepConfig):
+    """What DQN and A2C share."""
+
+    reads_afterstates: ClassVar[bool] = True
+    imitates: ClassVar[bool] = True
+
+    cuda_graph: bool = True
+    """On CUDA, replay the update as a graph."""
+    bfloat16: bool = False
+    """Train the CNN in bfloat16, on a device that has it. The saved agent plays in float32."""
+    imitation_updates: NonNegativeInt = 3000
+    """With `demos`, batches of them that the network learns to copy before it plays."""
+
+
+def bytes_of(space: Any) -> int:
     if hasattr(space, "values"):
-        return sum(map(_bytes_of, space.values()))
+        return sum(map(bytes_of, space.values()))
     return math.prod(space.shape) * space.dtype.itemsize

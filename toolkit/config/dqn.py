@@ -1,10 +1,10 @@
 """The settings of DQN and QR-DQN. The defaults are the preset for an env with none of its own."""
 
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
-from toolkit.config.deep import DeepConfig
+from toolkit.config.deep import DeepConfig, TunedConfig
 from toolkit.config.schema import PositiveShare, Share
 
 if TYPE_CHECKING:
@@ -45,9 +45,7 @@ class ReplayConfig(DeepConfig):
         }
 
 
-class DQNConfig(ReplayConfig):
-    reads_afterstates: ClassVar[bool] = True
-
+class DQNConfig(TunedConfig, ReplayConfig):
     name: Literal["dqn"] = "dqn"
     double_q: bool = True
     """The online network chooses the target's action."""
@@ -67,8 +65,6 @@ class DQNConfig(ReplayConfig):
     """The temperature at the end."""
     exploration_spread: bool = False
     """The envs explore at rates from 0 up to the scheduled one."""
-    cuda_graph: bool = True
-    """On CUDA, replay the update as a graph."""
     prioritized_replay: bool = False
     """Replay transitions with large errors more often."""
     prioritized_replay_alpha: Share = 0.6

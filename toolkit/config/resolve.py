@@ -1,6 +1,6 @@
 """Merging a preset, a file and flags, each of which overrides the one before."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import reduce
 from os import PathLike, fspath
 from pathlib import Path
@@ -72,6 +72,19 @@ def nested(values: Mapping[str, Any]) -> dict[str, Any]:
         inner = {rest: value} if dot else value
         is_section = isinstance(inner, Mapping) and all(isinstance(name, str) for name in inner)
         result = merged(result, {head: nested(inner) if is_section else inner})
+    return result
+
+
+def flat(values: Mapping[Any, Any], leaves: Collection[str] = ()) -> dict[str, Any]:
+    """Dotted keys. A mapping that has one of `leaves` is a value, and not a section."""
+    result: dict[str, Any] = {}
+    for key, value in values.items():
+        section = isinstance(value, Mapping) and value and not set(value) & set(leaves)
+        inner = flat(value, leaves) if section else {"": value}
+        for name, leaf in inner.items():
+            if (dotted := f"{key}.{name}".removesuffix(".")) in result:
+                raise UsageError(f"{dotted} is set twice.")
+            result[dotted] = leaf
     return result
 
 

@@ -2,6 +2,7 @@
 
 import re
 from abc import abstractmethod
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Self
 
@@ -10,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    NonNegativeInt,
     PositiveFloat,
     PositiveInt,
     SerializeAsAny,
@@ -25,7 +27,6 @@ from toolkit.registry import ALGORITHMS
 if TYPE_CHECKING:
     import gymnasium
 
-    from toolkit.runs import Run
     from toolkit.trainer import Trainer
 
 Options = dict[str, JsonValue]
@@ -99,6 +100,9 @@ class EnvConfig(Section):
     def options(self) -> Options:
         return self.__pydantic_extra__
 
+    def __str__(self) -> str:
+        return self.id + f" with {describe_options(self.options)}" * bool(self.options)
+
     def with_options(self, options: Options) -> "EnvConfig":
         return EnvConfig.checked({**self.options, **options, "id": self.id})
 
@@ -107,6 +111,7 @@ class AlgorithmConfig(Section):
     """An algorithm's settings, which can train and load its agent."""
 
     reads_afterstates: ClassVar[bool] = False
+    imitates: ClassVar[bool] = False
     agent_file: ClassVar[str]
     step_name: ClassVar[str] = "steps"
     run_defaults: ClassVar[Options] = {}  # its own defaults for keys outside `algo`
@@ -124,8 +129,8 @@ class AlgorithmConfig(Section):
     def trainer(self, config: "Config") -> "Trainer": ...
 
     @abstractmethod
-    def load(self, run: "Run", task: EnvConfig, latest: bool, device: str, seed: int) -> Any:
-        """A run's agent, fitted to `task`, with the steps that trained it in `num_timesteps`."""
+    def load(self, path: Path, task: EnvConfig, device: str, seed: int) -> Any:
+        """A saved agent, fitted to `task`, with the steps that trained it in `num_timesteps`."""
 
 
 class EvalConfig(Section):
@@ -137,6 +142,8 @@ class EvalConfig(Section):
     """Games in each."""
     max_steps: PositiveInt | None = None
     """The cap on a game. By default that of `rlcade evaluate`."""
+    stages: NonNegativeInt = 5
+    """Agents kept from along the way, the untrained one first, for `record --checkpoints`."""
     probe_env: Options = {}
     """Env arguments of a harder variant that is also scored, for a curve that no cap flattens."""
 
@@ -164,7 +171,13 @@ class Config(Section):
     """Minutes between checkpoints. With `null` there are none, and the run cannot be resumed."""
     init_from: str | None = None
     """A run whose best agent is the starting point."""
+    demos: str | None = None
+    """A log of games, from `play --save` or `evaluate --save`, to learn from first."""
     eval: EvalConfig = EvalConfig()
+
+    @property
+    def budget(self) -> tuple[int | None, float | None]:
+        return self.steps, self.minutes
 
     @property
     def evaluated_envs(self) -> dict[str, EnvConfig]:
@@ -195,6 +208,12 @@ class Config(Section):
     def _has_one_budget(self) -> Self:
         if (self.steps is None) == (self.minutes is None):
             raise UsageError("Give a budget in either steps or minutes.")
+        return self
+
+    @model_validator(mode="after")
+    def _can_use_its_demos(self) -> Self:
+        if self.demos and not self.algo.imitates:
+            raise UsageError(f"Only dqn and a2c learn from demos, and this is {self.algo.name}.")
         return self
 
 

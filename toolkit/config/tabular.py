@@ -1,6 +1,7 @@
 """The settings of the tabular learners."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, ClassVar, Literal
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
@@ -11,7 +12,6 @@ if TYPE_CHECKING:
     import gymnasium
 
     from custom_envs.table import TransitionTable
-    from toolkit.runs import Run
     from toolkit.tabular.agent import TableAgent
     from toolkit.tabular.planners import Planner
     from toolkit.trainer import Trainer
@@ -41,9 +41,7 @@ class TableConfig(AlgorithmConfig):
             None if ranges_of(env.observation_space) else "a table cannot list all its observations"
         )
 
-    def load(
-        self, run: "Run", task: EnvConfig, latest: bool, device: str, seed: int
-    ) -> "TableAgent":
+    def load(self, path: Path, task: EnvConfig, device: str, seed: int) -> "TableAgent":
         import numpy as np
         from gymnasium.spaces import flatdim
 
@@ -53,9 +51,7 @@ class TableConfig(AlgorithmConfig):
 
         with make_env(task, flatten=False) as env:
             states = States(env.observation_space)
-            agent = TableAgent.read(
-                run.saved_agent(latest), (states.count, flatdim(env.action_space))
-            )
+            agent = TableAgent.read(path, (states.count, flatdim(env.action_space)))
         agent.states, agent.generator = states, np.random.default_rng(seed)
         return agent
 

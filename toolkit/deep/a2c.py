@@ -21,10 +21,11 @@ from toolkit.errors import UsageError
 
 
 class A2C(TunedLearner, stable_baselines3.A2C):
-    """A2C for any env with discrete actions. It takes SB3's arguments, and this besides.
+    """A2C for any env with discrete actions. It takes SB3's arguments, and these besides.
 
     :param cuda_graph: on CUDA, replay the update as a graph. Turn it off for a network of your own
         whose shapes vary.
+    :param bfloat16: run the CNN in bfloat16, on a device that has it.
 
     The env may also be a Gymnasium vector env with same-step autoreset. Experience is kept in
     `rollout`, and SB3's `rollout_buffer` stays empty.
@@ -46,9 +47,10 @@ class A2C(TunedLearner, stable_baselines3.A2C):
         *args: Any,
         policy_kwargs: dict[str, Any] | None = None,
         cuda_graph: bool = True,
+        bfloat16: bool = False,
         **kwargs: Any,
     ) -> None:
-        self.cuda_graph = cuda_graph
+        self.cuda_graph, self.bfloat16 = cuda_graph, bfloat16
         own = dict(policy_kwargs or {})  # SB3 writes into this dict
         if (
             "RMSprop" in getattr(own.get("optimizer_class"), "__name__", "")

@@ -40,11 +40,13 @@ class RecurrentPPO(Learner, sb3_contrib.RecurrentPPO):
     def preferences(self, observation: Any, state: Any, masks: np.ndarray | None) -> np.ndarray:
         policy: Any = self.policy
         state = state or [np.zeros(policy.lstm_hidden_state_shape)] * 2
-        memory = tuple(th.tensor(part, dtype=th.float32, device=self.device) for part in state)
-        starts = th.zeros(1, device=self.device)
+        memory = [th.tensor(part, dtype=th.float32, device=self.device) for part in state]
 
         def network(seen: Any, masks: None) -> th.Tensor:
-            return policy.get_distribution(seen, memory, starts)[0].distribution.probs
+            size = len(next(iter(seen.values())) if isinstance(seen, dict) else seen)
+            shared = tuple(part.expand(-1, size, -1).contiguous() for part in memory)
+            starts = th.zeros(size, device=self.device)
+            return policy.get_distribution(seen, shared, starts)[0].distribution.probs
 
         return self._evaluate(network, observation, None)
 

@@ -40,6 +40,7 @@ class DQN(TunedLearner, stable_baselines3.DQN):
         weights whose exponent rises from `prioritized_replay_beta0` to 1.
     :param cuda_graph: on CUDA, replay the update as a graph. Turn it off for a network of your own
         whose shapes vary.
+    :param bfloat16: run the CNN in bfloat16, on a device that has it.
 
     The env may also be a Gymnasium vector env with same-step autoreset.
     """
@@ -69,6 +70,7 @@ class DQN(TunedLearner, stable_baselines3.DQN):
         prioritized_replay_alpha: float = 0.6,
         prioritized_replay_beta0: float = 0.4,
         cuda_graph: bool = True,
+        bfloat16: bool = False,
         _init_setup_model: bool = True,
         **kwargs: Any,
     ) -> None:
@@ -78,7 +80,8 @@ class DQN(TunedLearner, stable_baselines3.DQN):
         self.exploration, self.exploration_spread = exploration, exploration_spread
         self.softmax_initial_temperature = softmax_initial_temperature
         self.softmax_final_temperature = softmax_final_temperature
-        self.target_shortlist, self.cuda_graph = target_shortlist, cuda_graph
+        self.target_shortlist = target_shortlist
+        self.cuda_graph, self.bfloat16 = cuda_graph, bfloat16
         self.prioritized_replay = prioritized_replay
         self.prioritized_replay_alpha = prioritized_replay_alpha
         self.prioritized_replay_beta0 = prioritized_replay_beta0

@@ -4,7 +4,7 @@ from typing import Any
 
 from gymnasium import spaces
 from stable_baselines3.common.preprocessing import is_image_space, is_image_space_channels_first
-from stable_baselines3.common.torch_layers import CombinedExtractor, NatureCNN
+from stable_baselines3.common.torch_layers import CombinedExtractor
 
 from custom_envs.afterstates import AfterstateSpace
 from custom_envs.realtime import FrameStackSpace
@@ -13,11 +13,14 @@ from toolkit.deep.afterstates import AfterstateCNN
 from toolkit.errors import UsageError
 
 SMALLEST_FOR_NATURE_CNN = 36
+FOR_SCREENS = ("nature", "screen", "attention")
 CNNS = {
     "board": networks.BoardCNN,
     "columns": networks.ColumnCNN,
+    "skyline": networks.SkylineCNN,
     "screen": networks.ScreenCNN,
-    "nature": NatureCNN,
+    "nature": networks.ChannelsLastNatureCNN,
+    "attention": networks.AttentionCNN,
     "residual": networks.ResidualCNN,
 }
 
@@ -45,7 +48,7 @@ def network_defaults(policy: str, space: spaces.Space, cnn: str | None = None) -
         return {"features_extractor_class": CombinedExtractor}
 
     large = is_image_space(space) and _shortest_side(space) >= SMALLEST_FOR_NATURE_CNN
-    if cnn in ("nature", "screen") and not large:
+    if cnn in FOR_SCREENS and not large:
         raise UsageError(f"cnn={cnn} needs a uint8 image of 36×36 or more, not {space.shape}.")
     return {
         "features_extractor_class": CNNS[cnn or ("nature" if large else "board")],

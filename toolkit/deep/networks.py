@@ -3,8 +3,10 @@
 import torch as th
 from gymnasium import spaces
 from stable_baselines3.common.preprocessing import is_image_space
-from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, NatureCNN
 from torch import nn
+
+SHARPNESS = 8  # of attention. At 1, a head takes a long time to settle on anything.
 
 
 class NormReLU(nn.Module):
@@ -17,10 +19,10 @@ class NormReLU(nn.Module):
 class ResidualStack(nn.Module):
     """3×3 convolutions that keep the board's size, each with a skip connection around it."""
 
-    def __init__(self, channels: int, layers: int) -> None:
+    def __init__(self, channels: int, layers: int, kernel: tuple[int, int] = (3, 3)) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
-            nn.Conv2d(channels, channels, 3, padding=1) for _ in range(layers)
+            nn.Conv2d(channels, channels, kernel, padding="same") for _ in range(layers)
         )
 
     def forward(self, cells: th.Tensor) -> th.Tensor:
@@ -28,6 +30,13 @@ class ResidualStack(nn.Module):
             change = layer(cells).relu_()
             cells = cells + change if change.requires_grad else change.add_(cells)
         return cells
+
+
+class ChannelsLastNatureCNN(NatureCNN):
+    """SB3's network and weights, in the memory layout that convolutions are fastest in."""
+
+    def forward(self, observations: th.Tensor) -> th.Tensor:
+        return super().forward(observations.contiguous(memory_format=th.channels_last))
 
 
 class ImageCNN(BaseFeaturesExtractor):
@@ -103,3 +112,54 @@ class ResidualCNN(ImageCNN):
             modules += [nn.ReLU(), ResidualStack(width, layers - 1)]
             planes = width
         return modules
+
+
+class SpatialAttention(nn.Module):
+    """Each head takes a softmax over the image, and reports what it finds there, and where.
+
+    So a thing is recognised once for all places, and its position comes out as two numbers.
+    """
+
+    def __init__(self, channels: int, heads: int) -> None:
+        super().__init__()
+        self.scores = nn.Linear(channels, heads, bias=False)
+
+    def forward(self, cells: th.Tensor) -> th.Tensor:
+        """(batch, channels, rows, columns) to (batch, channels + 2, heads, 1)."""
+        axes = (th.linspace(-2, 2, size, device=cells.device) for size in cells.shape[2:])
+        places, cells = th.cartesian_prod(*axes), cells.permute(0, 2, 3, 1).flatten(1, 2)
+        weights = (SHARPNESS * self.scores(cells)).transpose(1, 2).float().softmax(dim=2)
+        return th.cat([weights @ cells, weights @ places], dim=2).transpose(1, 2)[..., None]
+
+
+class AttentionCNN(ImageCNN):
+    """A strided convolution and 1×1 ones, read through four heads of spatial attention."""
+
+    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
+        modules = [nn.Conv2d(planes, channels, 6, stride=3), nn.ReLU(inplace=True)]
+        for _ in range(layers - 1):
+            modules += [nn.Conv2d(channels, channels, 1), nn.ReLU(inplace=True)]
+        return [*modules, SpatialAttention(channels, heads=4)]
+
+
+class Skyline(nn.Module):
+    """Sums each column, and tells each column what the whole board holds."""
+
+    def __init__(self, channels: int, width: int) -> None:
+        super().__init__()
+        self.near = nn.Conv2d(channels, width, (1, 3), padding=(0, 1))
+        self.whole = nn.Conv2d(channels, width, 1)
+
+    def forward(self, cells: th.Tensor) -> th.Tensor:
+        columns = cells.permute(0, 2, 3, 1).sum(dim=1, keepdim=True).permute(0, 3, 1, 2)
+        return (self.near(columns) + self.whole(columns.mean(dim=3, keepdim=True) * 3)).relu_()
+
+
+class SkylineCNN(ImageCNN):
+    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
+        width = 4 * channels
+        return [
+            *(nn.Conv2d(planes, channels, 3, padding=1, bias=False), nn.ReLU(inplace=True)),
+            *(Skyline(channels, width), ResidualStack(width, layers - 2, (1, 3))),
+            SpatialAttention(width, heads=4),
+        ]

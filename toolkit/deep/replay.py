@@ -78,10 +78,10 @@ class DeviceReplayBuffer(ReplayBuffer):
         self.handle_timeout_termination = handle_timeout_termination
         self.n_steps, self.gamma = n_steps, gamma
 
-        frame_stack = frame_stack or getattr(observation_space, "frames", None) or 1
         parts = self._parts(observation_space)
+        stacks = {key: frame_stack or getattr(space, "frames", 1) for key, space in parts.items()}
         self._rings = {
-            key: FrameRing(space, steps, n_envs, frame_stack, self.device)
+            key: FrameRing(space, steps, n_envs, stacks[key], self.device)
             for key, space in parts.items()
         }
         self.storage = self.device if _fits(self.frame_bytes, self.device) else th.device("cpu")
@@ -92,8 +92,8 @@ class DeviceReplayBuffer(ReplayBuffer):
             return th.zeros((steps * n_envs, *shape), dtype=dtype, device=self.storage)
 
         # Row `step * n_envs + env` of each column describes one transition.
-        self._numbers = {key: column(th.int64, frame_stack) for key in parts}
-        self._next_numbers = {key: column(th.int64, frame_stack) for key in parts}
+        self._numbers = {key: column(th.int64, stacks[key]) for key in parts}
+        self._next_numbers = {key: column(th.int64, stacks[key]) for key in parts}
         self._actions, self._rewards = column(th.int64), column(th.float32)
         self._continued = column(th.bool)  # the env's following row is of the same episode
         self._next_masks = column(th.bool, int(action_space.n))  # a terminal state has none

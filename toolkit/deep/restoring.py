@@ -19,6 +19,14 @@ ATTRIBUTES = (
 )
 
 
+def put_moments(optimizer: th.optim.Optimizer, saved: dict[str, Any]) -> None:
+    moments = {
+        int(index): {name: th.as_tensor(value) for name, value in parts.items()}
+        for index, parts in saved.items()
+    }
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+
+
 class ModelState:
     """Starts the model's games, and can save and restore them along with the model."""
 
@@ -50,11 +58,7 @@ class ModelState:
         for name in self._names:
             setattr(model, name, put(getattr(model, name), state["attributes"][name]))
         put(model.policy.state_dict(), state["weights"])
-        moments = {
-            int(index): {name: th.as_tensor(value) for name, value in parts.items()}
-            for index, parts in state["optimizer"].items()
-        }
-        optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
+        put_moments(optimizer, state["optimizer"])
         for table, saved in zip(
             [logger.name_to_value, logger.name_to_count, logger.name_to_excluded],
             state["logger"],

@@ -15,9 +15,14 @@ from toolkit.budget import Budget
 from toolkit.checkpoints import Ring
 from toolkit.config.deep import DeepConfig
 from toolkit.config.schema import Config, EnvConfig
+from toolkit.deep import imitation
+from toolkit.deep.curiosity import Curiosity
+from toolkit.deep.dqn import DQN
 from toolkit.deep.hardware import choose_device, cpu_threads, describe
 from toolkit.deep.restoring import ModelState
+from toolkit.deep.updates import TunedLearner
 from toolkit.deep.weights import build_for, read_weights, transfer
+from toolkit.demos import Demonstrations, replay_log
 from toolkit.envs import make_envs
 from toolkit.errors import DivergenceError
 from toolkit.loading import Player
@@ -36,7 +41,7 @@ class DeepTrainer(Trainer):
     The task's copy is what gets saved, so a saved agent fits `env.*` whatever `train_env.*` was.
     """
 
-    saved = ("_state", "_games")
+    saved = ("_curiosity", "_state", "_games")
 
     def __init__(self, config: Config, settings: DeepConfig) -> None:
         super().__init__(config)
@@ -50,6 +55,8 @@ class DeepTrainer(Trainer):
         model.set_logger(Logger(None, [self._scalars]))
         self._state = ModelState(model, envs, game_seeds(config.seed, Purpose.TRAINING, 1)[0])
         self._games = 0
+        self._demos: Demonstrations | None = None
+        self._curiosity = Curiosity(model, settings.curiosity) if settings.curiosity else None
         self._copies: list[tuple[EnvConfig, Learner]] = []
         for env in config.evaluated_envs.values():
             copy = build_for(env, settings, config.device)
@@ -66,7 +73,8 @@ class DeepTrainer(Trainer):
         if schedule := getattr(model, "exploration_schedule", None):
             model.exploration_schedule = lambda left: schedule(min(left, 1 - budget.explored))
         self._check_input("an observation", model._last_obs)
-        callback = _Hooks(keep_going, lambda step: self._after_step(step, budget))
+        hooks = _Hooks(keep_going, lambda step: self._after_step(step, budget))
+        callback: Any = [hooks, self._curiosity] if self._curiosity else hooks
         try:
             with cpu_threads(self.config.threads, model.policy), suppress(_BudgetSpentError):
                 model.learn(2**62, callback, log_interval=None, reset_num_timesteps=False)
@@ -85,7 +93,23 @@ class DeepTrainer(Trainer):
         return content.getvalue()
 
     def start_from(self, run: Run) -> None:
-        transfer(read_weights(run, latest=False)[0], self.model, self.config.env)
+        transfer(read_weights(run.saved_agent(latest=False))[0], self.model, self.config.env)
+
+    def read_demos(self) -> None:
+        self._demos = replay_log(self.config)
+
+    def imitate(self) -> str:
+        model, updates = self.model, self.config.algo.imitation_updates  # type: ignore[attr-defined]
+        assert isinstance(model, TunedLearner) and self._demos
+        (choices, experience), self._demos = self._demos, None
+        remark = f"Replayed {len(choices):,} steps of {self.config.demos}."
+        if isinstance(model, DQN):
+            imitation.fill_buffer(model, experience)
+        if updates:
+            with cpu_threads(self.config.threads, model.policy):
+                share = imitation.imitate(model, choices, updates, self.config.seed)
+            remark += f" The network copies {share:.0%} of their actions."
+        return remark
 
     def statistics(self) -> dict[str, float]:
         self.model.dump_logs()

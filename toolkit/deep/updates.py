@@ -3,10 +3,19 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 import torch as th
 
+from toolkit.deep.afterstates import AfterstateQNetwork
 from toolkit.deep.graphs import prepare_optimizer, set_learning_rate
 from toolkit.deep.learner import Learner
+from toolkit.deep.precision import has_bfloat16, use_bfloat16
+
+
+def clip(gradients: list[th.Tensor], max_norm: float) -> None:
+    """PyTorch's `clip_grad_norm_`, without the checks that take most of its time."""
+    norm = th.linalg.vector_norm(th.stack(th._foreach_norm(gradients)))
+    th._foreach_mul_(gradients, (max_norm / (norm + 1e-6)).clamp_(max=1))
 
 
 class TunedLearner(Learner):
@@ -14,6 +23,7 @@ class TunedLearner(Learner):
 
     max_grad_norm: float
     cuda_graph: bool
+    bfloat16: bool
     loss_tags: tuple[str, ...]  # where `_descend` logs its figures
     _updates: dict[int, Callable[[], None]]  # by batch size
     _loss_sums: th.Tensor
@@ -34,6 +44,12 @@ class TunedLearner(Learner):
     def set_parameters(self, *args: Any, **kwargs: Any) -> None:
         super().set_parameters(*args, **kwargs)
         self._updates = {}  # a captured graph points at the optimiser's old state
+
+    def rate(self, observations: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """An afterstate network's score of the board that each action leaves."""
+        network = next(m for m in self.policy.modules() if isinstance(m, AfterstateQNetwork))
+        chosen = th.as_tensor(actions, device=self.device)[:, None]
+        return self._evaluate(lambda seen, _: network.of(seen, chosen)[:, 0], observations, None)
 
     def _make_update(self, batch_size: int, capture: bool) -> Callable[[], None]:
         """A function that draws a batch and learns from it."""
@@ -62,12 +78,14 @@ class TunedLearner(Learner):
         for weight in weights:
             weight.grad = None
         loss.backward()
-        th.nn.utils.clip_grad_norm_(weights, self.max_grad_norm)
+        clip([weight.grad for weight in weights if weight.grad is not None], self.max_grad_norm)
         self.policy.optimizer.step()
         self._loss_sums += th.stack([loss, *figures]).detach()
 
     def _setup_model(self) -> None:
         super()._setup_model()
+        if self.bfloat16 and has_bfloat16(self.device):
+            use_bfloat16(self.policy, self.device)
         self._updates = {}
         self._loss_sums = th.zeros(len(self.loss_tags), device=self.device)
         self._logged_updates = self._n_updates

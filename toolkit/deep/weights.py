@@ -4,6 +4,7 @@ import json
 import zipfile
 from collections.abc import Mapping
 from contextlib import closing
+from pathlib import Path
 from typing import Any
 
 import torch as th
@@ -15,12 +16,12 @@ from toolkit.deep.learner import Learner
 from toolkit.envs import make_envs
 from toolkit.errors import UsageError
 from toolkit.files import reading
-from toolkit.runs import Run
+
+FOR_PLAY = {"buffer_size": 1, "bfloat16": False}  # so a score is the same on any hardware
 
 
-def read_weights(run: Run, latest: bool) -> tuple[dict[str, Any], int]:
+def read_weights(path: Path) -> tuple[dict[str, Any], int]:
     """A saved agent's weights, and the steps that trained it."""
-    path = run.saved_agent(latest)
     with (
         reading(path, "is damaged, or holds more than tensors"),
         zipfile.ZipFile(path) as archive,
@@ -32,7 +33,7 @@ def read_weights(run: Run, latest: bool) -> tuple[dict[str, Any], int]:
 
 def build_for(task: EnvConfig, settings: DeepConfig, device: str) -> Learner:
     """An untrained agent that only plays the task. The global generators are left unseeded."""
-    unused = {"buffer_size": 1} if hasattr(settings, "buffer_size") else {}
+    unused = {name: value for name, value in FOR_PLAY.items() if hasattr(settings, name)}
     with closing(make_envs(task, 1)) as envs:
         model = settings.model_copy(update=unused).build(envs, choose_device(device), seed=None)
     for name in unused:  # for whoever trains it on after SB3's own `load`

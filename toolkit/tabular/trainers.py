@@ -51,7 +51,7 @@ class TableTrainer(Trainer):
                 raise UsageError(
                     "train_env and probe_env must keep the states and actions of a table."
                 )
-            self._variants[str(variant)] = env
+            self._variants[repr(variant)] = env
 
     @abstractmethod
     def agent(self) -> TableAgent: ...
@@ -68,7 +68,7 @@ class TableTrainer(Trainer):
             self._note_frame()
 
     def player(self, env: EnvConfig) -> Player:
-        cap = step_limit(self._variants[str(env)]) or patience(self._states.count)
+        cap = step_limit(self._variants[repr(env)]) or patience(self._states.count)
         return Player(self.agent(), env, self.steps, lambda count: self._lend(env, count), cap)
 
     def serialise(self) -> bytes:
@@ -140,8 +140,8 @@ class TableTrainer(Trainer):
 
     def _lend(self, variant: EnvConfig, count: int) -> AbstractContextManager[VectorEnv]:
         """Envs that last for the run, since a toy-text env takes longer to make than to play."""
-        if (key := (str(variant), count)) not in self._lent:
-            env = self._variants[str(variant)]
+        if (key := (repr(variant), count)) not in self._lent:
+            env = self._variants[repr(variant)]
             table = table_for_learning(env, self._settings.use_table)
             self._lent[key] = (
                 make_envs(variant, count, flatten=False)

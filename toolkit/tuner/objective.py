@@ -10,8 +10,9 @@ from tempfile import TemporaryDirectory
 from toolkit.config.resolve import resolve
 from toolkit.config.schema import Config
 from toolkit.errors import DivergenceError, UsageError
-from toolkit.evaluation import Evaluation, evaluate
+from toolkit.evaluation import evaluate
 from toolkit.runs import Run
+from toolkit.scores import Evaluation
 from toolkit.training import train_config
 from toolkit.workers import Registration
 from tuning.errors import TrialError
@@ -49,7 +50,8 @@ class TrainAndScore:
 
     def __call__(self, settings: Settings, seed: int, report: Report) -> float:
         self.registration.apply()
-        config = changed(self.start, settings | {"seed": seed, "checkpoint_minutes": None})
+        unsaved = {"checkpoint_minutes": None, "eval.stages": 0}
+        config = changed(self.start, settings | {"seed": seed} | unsaved)
         count, reported = config.eval.count, 0
 
         def on_evaluation(evaluation: Evaluation) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from toolkit import scores
 from toolkit.config.schema import Config, describe_options
 from toolkit.registry import find_game
 from toolkit.runs import Run
@@ -84,6 +85,11 @@ class Tuning:
         changes = [f"  {key}: {value}" for key, value in self.settings.items()]
         return "\n".join([f"{tally(self.trials)}.", "", *lines, "", self.verdict(), *changes])
 
+    def _repr_html_(self) -> str:
+        from toolkit.reports.notebook import tuning_html
+
+        return tuning_html(str(self), [self.path / "history.png", self.path / "importance.png"])
+
 
 def score_name(config: Config) -> str:
     if predicts(config):
@@ -104,7 +110,7 @@ def tally(trials: list[Trial]) -> str:
 
 def number(value: Any) -> str:
     if isinstance(value, float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+        return scores.number(value)
     return "-" if value is None else str(value)
 
 

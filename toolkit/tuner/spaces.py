@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from toolkit.config import yaml_text
+from toolkit.config.resolve import flat
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
 from toolkit.registry import find_game
@@ -20,19 +21,6 @@ SHARED = {
 }
 SECTIONS = ("algo", "env", "train_env")
 NAMES = ("algo.name", "env.id")
-
-
-def flat(values: Mapping[Any, Any], leaves: Collection[str] = ()) -> dict[str, Any]:
-    """Dotted keys. A mapping that has one of `leaves` is a value, and not a section."""
-    result: dict[str, Any] = {}
-    for key, value in values.items():
-        section = isinstance(value, Mapping) and value and not set(value) & set(leaves)
-        inner = flat(value, leaves) if section else {"": value}
-        for name, leaf in inner.items():
-            if (dotted := f"{key}.{name}".removesuffix(".")) in result:
-                raise UsageError(f"{dotted} is set twice.")
-            result[dotted] = leaf
-    return result
 
 
 def build_space(start: Config, given: Mapping[str, Any] | None, fixed: Collection[str]) -> Space:

@@ -13,7 +13,7 @@ from toolkit import plotting, recording
 from toolkit.config import yaml_text, zoo
 from toolkit.config.deep import DeepConfig
 from toolkit.config.planners import PlannerConfig
-from toolkit.config.resolve import resolve
+from toolkit.config.resolve import flat, resolve
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
 from toolkit.runs import Run
@@ -24,7 +24,7 @@ from toolkit.tuner.objective import changed
 from toolkit.tuner.plots import write_plots
 from toolkit.tuner.results import Tuning, budget_of, score_name
 from toolkit.tuner.running import TuneSettings, run_study
-from toolkit.tuner.spaces import build_space, flat
+from toolkit.tuner.spaces import build_space
 from toolkit.workers import as_usage_errors
 from tuning.storage import SQLite, storage_at
 from tuning.study import Plan

@@ -1,13 +1,13 @@
 import pytest
-from toolkit.config.planners import PlannerConfig
 
 from toolkit.config import yaml_text
-from toolkit.config.resolve import PRESETS, resolve
+from toolkit.config.planners import PlannerConfig
+from toolkit.config.resolve import PRESETS, flat, resolve
 from toolkit.config.schema import algorithm_class
 from toolkit.errors import UsageError
 from toolkit.registry import ALGORITHMS
 from toolkit.tuner.objective import changed
-from toolkit.tuner.spaces import build_space, flat
+from toolkit.tuner.spaces import build_space
 from tuning.errors import SetupError
 
 STARTS = [

@@ -1,0 +1,1 @@
+"""The HTML report, and results as they show themselves in a notebook."""
