@@ -11,6 +11,7 @@ import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import EngFormatter
@@ -39,7 +40,10 @@ METRICS = {
     "intrinsic-reward": "Curiosity's reward",
 }
 SCORES = ("evaluation", "probe", "reward")
+# Matplotlib's own font has no Korean, Chinese or Japanese. A system may have one of these.
+WIDE_FONTS = {"Noto Sans CJK JP", "Malgun Gothic", "Microsoft YaHei", "Arial Unicode MS"}
 STYLE: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans", *sorted(WIDE_FONTS & set(fontManager.get_font_names()))],
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.grid": True,

@@ -145,4 +145,8 @@ def _inherited(source: Config, env: str, algo: str | None) -> dict[str, Any]:
     same_env, same_algorithm = source.env.id == short_name(env), algo in (None, source.algo.name)
     keys = {"env": same_env, "train_env": same_env and same_algorithm, "algo": same_algorithm}
     keys["n_envs"] = same_algorithm
-    return source.model_dump(include={key for key, applies in keys.items() if applies})
+    settings = source.model_dump(include={key for key, applies in keys.items() if applies})
+    if "train_env" in settings:  # an aid that it did without stays off
+        aids = resolve(env, {"algo": source.algo.name, "env": settings["env"]}).train_env
+        settings["train_env"] = dict.fromkeys(aids) | settings["train_env"]
+    return settings

@@ -101,6 +101,6 @@ def compare(seconds: float) -> list[Comparison]:
             Comparison(
                 f"{short_name(env)}, one env", single_rate(gymnasium.make(env), seconds), *lake
             )
-            for env in [tetris, keys, breakout]
+            for env in [tetris, keys, breakout, GAMES["windy"].id]
         ),
     ]

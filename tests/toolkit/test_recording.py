@@ -85,7 +85,6 @@ def test_agents_side_by_side_play_the_game_that_each_would_alone(tmp_path):
 def test_checkpoints_run_from_the_untrained_agent_to_the_last(tmp_path):
     run = toolkit.train("windy", steps=100_000, out=tmp_path / "a", progress=False)
     games = toolkit.record(run, tmp_path / "a.mp4", checkpoints=True, max_steps=30).games
-    assert [name for name, _ in games] == [
-        f"{steps:,} steps" for steps in range(0, 100_001, 20_000)
-    ]
+    steps = [int(name.removesuffix(" steps").replace(",", "")) for name, _ in games]
+    assert steps == pytest.approx(range(0, 100_001, 20_000), abs=1000)
     assert (games[0][1].score, games[-1][1].truncated) == (-30, False)

@@ -143,3 +143,14 @@ def test_a_network_tied_to_one_board_size_says_so(tmp_path):
     assert not (tmp_path / "never").exists()
     with pytest.raises(toolkit.UsageError, match="Only AfterstatePolicy"):
         toolkit.load(train("tetris", tmp_path, board, steps=64), overrides={"env.height": 8})
+
+
+@pytest.mark.parametrize("way", ["config", "init_from"])
+def test_an_aid_that_a_run_dropped_does_not_come_back_from_the_preset(tmp_path, way):
+    brief = {"eval.count": 1, "eval.max_steps": 1}
+    first = toolkit.train(
+        "breakout", steps=1, overrides=brief | {"train_env.lives": None}, out=tmp_path / "a"
+    )
+    source = {way: first.path / "config.yaml" if way == "config" else first}
+    again = toolkit.train("breakout", steps=1, overrides=brief, out=tmp_path / "b", **source)
+    assert again.config.train_env == first.config.train_env != {}

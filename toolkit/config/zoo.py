@@ -11,6 +11,7 @@ from toolkit.config.schema import Config, algorithm_class
 from toolkit.errors import UsageError, unknown
 from toolkit.registry import find_game
 
+RESOLVED = {"env", "train_env", "algo", "steps", "minutes", "n_envs", "seed", "threads", "eval"}
 FILE_NAMES = {
     "dqn": "dqn",
     "qrdqn": "qrdqn",
@@ -50,6 +51,8 @@ WITHOUT_EFFECT = {"normalize": [False], "use_sde": [False], "optimize_memory_usa
 def read_config(path: Path, env: str, later: list[dict[str, Any]]) -> dict[str, Any]:
     """The settings in a file of ours or of the Zoo's. `later` are the layers that override it."""
     content = yaml_text.read(path)
+    if content.keys() >= RESOLVED:  # it is complete, and a preset would add training aids to it
+        return {"preset": False} | content
     entries = {key: value for key, value in content.items() if key not in Config.model_fields}
     if not any(isinstance(entry, dict) and "n_timesteps" in entry for entry in entries.values()):
         return content

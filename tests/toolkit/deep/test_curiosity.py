@@ -4,7 +4,7 @@ import pytest
 import torch as th
 
 import toolkit
-from toolkit.deep.curiosity import CuriosityModule
+from toolkit.deep.curiosity import Curiosity, CuriosityModule
 
 
 def test_surprise_fades_where_the_agent_has_been_and_stays_elsewhere():
@@ -33,8 +33,7 @@ def test_the_bonus_reaches_the_learner_and_not_the_scores(tmp_path, algo):
     assert np.nanmin(run.table("progress")["intrinsic_reward"]) > 0
 
     trainer = config.algo.trainer(config)
-    trainer.learn(toolkit.budget.Budget(2, None), lambda: not trainer.steps)
-    model = trainer.model
+    model = trainer.model.learn(2, Curiosity(trainer.model, 2))
     if algo.endswith("dqn"):
         assert (model.replay_buffer.sample(4).rewards > 0).all()
     else:
