@@ -22,6 +22,7 @@ from toolkit.deep.hardware import choose_device
 from toolkit.errors import unknown
 
 BATCH_SIZE = 64
+FOR_ANY_IMAGE = [name for name in CNNS if name != "surface"]
 
 
 def network(name: str, shape: tuple[int, ...], classes: int) -> nn.Module:
@@ -64,13 +65,13 @@ def main(
 ) -> None:
     """Report each network's accuracy on the test set."""
     for name in cnn or ():
-        if name not in CNNS:
-            raise unknown("CNN", name, CNNS)
+        if name not in FOR_ANY_IMAGE:
+            raise unknown("CNN", name, FOR_ANY_IMAGE)
     device, (training, test) = choose_device(device), read_dataset(folder.expanduser())
     shape, classes = training.images.shape[1:], int(training.labels.max()) + 1
     print(f"{len(training.labels):,} training and {len(test.labels):,} test images of {shape}")
     print(f"{'Network':<12}{'Weights':>10}{'Seconds':>9}{'Test accuracy':>15}")
-    for name in ["softmax", *(cnn or CNNS)]:
+    for name in ["softmax", *(cnn or FOR_ANY_IMAGE)]:
         th.manual_seed(seed)
         model, start = network(name, shape, classes).to(device), time.perf_counter()
         fit(model, training, epochs, learning_rate, device)

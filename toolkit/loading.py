@@ -17,7 +17,7 @@ from toolkit.config.resolve import env_options
 from toolkit.config.schema import EnvConfig
 from toolkit.envs import make_env, make_envs
 from toolkit.errors import UsageError, unknown
-from toolkit.registry import catalogue, find_game, short_name
+from toolkit.registry import agent_folder, catalogue, find_game, short_name
 from toolkit.runs import Run
 
 AgentSource = str | PathLike[str] | Agent
@@ -80,8 +80,8 @@ def load_player(
         return Player(source, task, getattr(source, "num_timesteps", 0))
 
     name = fspath(source)
-    if Path(name).expanduser().exists():
-        run = Run(name)
+    if (folder := agent_folder(name)).exists():
+        run = Run(folder)
         return saved_player(run, run.saved_agent(latest), overrides, env, device, seed)
 
     game, _, kind = name.rpartition(":")

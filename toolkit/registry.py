@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
+from os import PathLike, fspath
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class Game:
     play_options: Mapping[str, str] = field(default_factory=dict)  # a person's defaults
     obs_type: str | None = None  # the env's default, which is part of a preset's name
     agents: Mapping[str, str] = field(default_factory=dict)  # built in, besides `random`
+    pretrained: bool = False  # `toolkit/pretrained` holds a run for it
     score_name: str = "return"
     step_name: str = "steps"
     # What a loss is called, in a game that good play never ends. Its score grows with the cap.
@@ -53,6 +56,7 @@ GAMES = {
             "bcts": "toolkit.agents.tetris_controller:bcts",
             "dt10": "toolkit.agents.tetris_controller:dt10",
         },
+        pretrained=True,
         score_name="lines",
         step_name="pieces",
         loss_name="top-out",
@@ -65,6 +69,7 @@ GAMES = {
         "Tetris, one action a key press",
         obs_type="board",
         agents={"dellacherie": "toolkit.agents.tetris_keys:KeysController"},
+        pretrained=True,
         score_name="lines",
         loss_name="top-out",
         evaluation_steps=20_000,
@@ -74,6 +79,7 @@ GAMES = {
         "rlcade/Breakout-v0",
         "Breakout",
         obs_type="pixels",
+        pretrained=True,
         score_name="points",
         evaluation_steps=27_000,
         video_steps=1_000,
@@ -134,12 +140,22 @@ def find_game(env_id: str) -> Game:
     return GAMES.get(short_name(env_id)) or Game(env_id, native=False)
 
 
+def agent_folder(name: str | PathLike[str]) -> Path:
+    """Where the run of `GAME:pretrained` is. Any other name is a path already."""
+    game, _, kind = fspath(name).rpartition(":")
+    if kind == "pretrained" and find_game(game).pretrained:
+        return Path(__file__).with_name("pretrained") / short_name(game)
+    return Path(name).expanduser()
+
+
 def catalogue() -> dict[str, list[str]]:
     """The names of the games, the algorithms and the built-in agents."""
     return {
         "games": list(GAMES),
         "algorithms": list(ALGORITHMS),
         "agents": [
-            f"{name}:{agent}" for name, game in GAMES.items() for agent in ["random", *game.agents]
+            f"{name}:{agent}"
+            for name, game in GAMES.items()
+            for agent in ["random", *game.agents, *["pretrained"] * game.pretrained]
         ],
     }

@@ -14,7 +14,7 @@ from toolkit.envs import make_env
 from toolkit.errors import UsageError
 from toolkit.monitor import RunMonitor
 from toolkit.progress import TrainingDisplay
-from toolkit.registry import ALGORITHMS, short_name
+from toolkit.registry import ALGORITHMS, agent_folder, short_name
 from toolkit.runs import Run, check_unused
 from toolkit.scores import Evaluation
 from toolkit.trainer import Trainer
@@ -67,7 +67,8 @@ def train(
     if config:
         layers.insert(0, zoo.read_config(Path(config).expanduser(), env, layers))
     if init_from:
-        layers.insert(0, _inherited(Run(init_from).config, env, chosen_algorithm(*layers)))
+        source = Run(agent_folder(init_from))
+        layers.insert(0, _inherited(source.config, env, chosen_algorithm(*layers)))
     settings = resolve(env, *layers)
     # What can be checked without PyTorch comes first, for a quick answer.
     folder = None if out is None else Path(out).expanduser()
@@ -116,7 +117,7 @@ def train_config(
 
 def initialise(trainer: Trainer) -> None:
     if trainer.config.init_from:
-        source = Run(trainer.config.init_from)
+        source = Run(agent_folder(trainer.config.init_from))
         ours, theirs = trainer.config.algo, source.config.algo
         if ours.agent_file != theirs.agent_file:
             raise UsageError(

@@ -64,7 +64,8 @@ def test_the_lstm_remembers_what_a_feed_forward_agent_cannot(tmp_path):
 @pytest.mark.parametrize("cnn", CNNS)
 def test_a_cnn_is_chosen_by_name(tmp_path, cnn, algo):
     choice = {"algo.policy_kwargs.cnn": cnn}
-    policy = toolkit.load(train("breakout", algo, tmp_path, choice, steps=32)).policy
+    game = "tetris-keys" if cnn == "surface" else "breakout"
+    policy = toolkit.load(train(game, algo, tmp_path, choice, steps=32)).policy
     assert CNNS[cnn] in {type(module) for module in policy.modules()}
 
 

@@ -14,6 +14,8 @@ import toolkit
 from toolkit import Run, UsageError
 from toolkit.config.resolve import resolve
 
+SAVED = Path(__file__).parents[1] / "saved_runs"
+
 
 @pytest.fixture
 def moved(tetris_run, tmp_path):
@@ -113,9 +115,29 @@ def test_runs_are_never_overwritten(moved, tmp_path, monkeypatch):
 
 
 def test_a_run_of_format_1_opens_whole(tmp_path):
-    run = Run(Path(__file__).parents[1] / "saved_runs/format-1")
+    run = Run(SAVED / "format-1")
     observation, _ = gymnasium.make("rlcade/Tetris-v0", height=6).reset(seed=0)
     q = toolkit.load(run).q_values(observation)
     assert q[:3] == pytest.approx([1.315, 1.3101, 1.311], abs=1e-3)
     assert run.table("evaluations")["step"].tolist() == [0, 12_800]
     assert toolkit.plot(run, tmp_path / "curve.png").exists()
+
+
+def test_a_deep_run_of_format_2_opens_whole_and_goes_on(tmp_path):
+    run = Run(shutil.copytree(SAVED / "format-2/dqn", tmp_path / "run"))
+    observation, _ = gymnasium.make("rlcade/Tetris-v0", height=6, width=6).reset(seed=0)
+    q = toolkit.load(run).q_values(observation)
+    assert q[:3] == pytest.approx([0.6467, 0.5295, 0.5197], abs=1e-3)
+    assert list(run.stages()) == [0]
+    games = run.table("episodes")["return"].tolist()
+    toolkit.resume(run, steps=300, progress=False)
+    assert run.table("evaluations")["step"].tolist() == [0, 256, 300]
+    assert run.table("episodes")["return"].tolist()[: len(games)] == games
+
+
+def test_a_tabular_run_of_format_2_opens_whole_and_goes_on(tmp_path):
+    run = Run(shutil.copytree(SAVED / "format-2/sarsa", tmp_path / "run"))
+    assert "0.263   0.397  0.539  0.673  0.002" in str(toolkit.show(run))
+    assert toolkit.draw(run, tmp_path / "values.gif").exists()
+    toolkit.resume(run, steps=3000, progress=False)
+    assert run.table("evaluations")["step"].tolist() == [0, 2000, 3000]

@@ -38,7 +38,7 @@ class CnnConfig(Section):
 
 class PolicyConfig(Section):
     cnn: (
-        Literal["board", "columns", "skyline", "screen", "attention", "nature", "residual"] | None
+        Literal["board", "columns", "surface", "screen", "attention", "nature", "residual"] | None
     ) = None
     """The CNN for images. By default `nature`, or `board` for one under 36×36."""
     net_arch: list[PositiveInt] | dict[Literal["pi", "vf"], list[PositiveInt]] | None = None

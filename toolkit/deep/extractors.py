@@ -10,6 +10,7 @@ from custom_envs.afterstates import AfterstateSpace
 from custom_envs.realtime import FrameStackSpace
 from toolkit.deep import networks
 from toolkit.deep.afterstates import AfterstateCNN
+from toolkit.deep.surface import SurfaceCNN
 from toolkit.errors import UsageError
 
 SMALLEST_FOR_NATURE_CNN = 36
@@ -17,7 +18,7 @@ FOR_SCREENS = ("nature", "screen", "attention")
 CNNS = {
     "board": networks.BoardCNN,
     "columns": networks.ColumnCNN,
-    "skyline": networks.SkylineCNN,
+    "surface": SurfaceCNN,
     "screen": networks.ScreenCNN,
     "nature": networks.ChannelsLastNatureCNN,
     "attention": networks.AttentionCNN,
@@ -50,6 +51,8 @@ def network_defaults(policy: str, space: spaces.Space, cnn: str | None = None) -
     large = is_image_space(space) and _shortest_side(space) >= SMALLEST_FOR_NATURE_CNN
     if cnn in FOR_SCREENS and not large:
         raise UsageError(f"cnn={cnn} needs a uint8 image of 36×36 or more, not {space.shape}.")
+    if cnn == "surface" and space.shape != SurfaceCNN.board:
+        raise UsageError(f"cnn=surface is for the board of tetris-keys, not {space.shape}.")
     return {
         "features_extractor_class": CNNS[cnn or ("nature" if large else "board")],
         "net_arch": [],

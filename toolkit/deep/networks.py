@@ -19,10 +19,10 @@ class NormReLU(nn.Module):
 class ResidualStack(nn.Module):
     """3×3 convolutions that keep the board's size, each with a skip connection around it."""
 
-    def __init__(self, channels: int, layers: int, kernel: tuple[int, int] = (3, 3)) -> None:
+    def __init__(self, channels: int, layers: int) -> None:
         super().__init__()
         self.layers = nn.ModuleList(
-            nn.Conv2d(channels, channels, kernel, padding="same") for _ in range(layers)
+            nn.Conv2d(channels, channels, 3, padding=1) for _ in range(layers)
         )
 
     def forward(self, cells: th.Tensor) -> th.Tensor:
@@ -140,26 +140,3 @@ class AttentionCNN(ImageCNN):
         for _ in range(layers - 1):
             modules += [nn.Conv2d(channels, channels, 1), nn.ReLU(inplace=True)]
         return [*modules, SpatialAttention(channels, heads=4)]
-
-
-class Skyline(nn.Module):
-    """Sums each column, and tells each column what the whole board holds."""
-
-    def __init__(self, channels: int, width: int) -> None:
-        super().__init__()
-        self.near = nn.Conv2d(channels, width, (1, 3), padding=(0, 1))
-        self.whole = nn.Conv2d(channels, width, 1)
-
-    def forward(self, cells: th.Tensor) -> th.Tensor:
-        columns = cells.permute(0, 2, 3, 1).sum(dim=1, keepdim=True).permute(0, 3, 1, 2)
-        return (self.near(columns) + self.whole(columns.mean(dim=3, keepdim=True) * 3)).relu_()
-
-
-class SkylineCNN(ImageCNN):
-    def build(self, planes: int, channels: int, layers: int) -> list[nn.Module]:
-        width = 4 * channels
-        return [
-            *(nn.Conv2d(planes, channels, 3, padding=1, bias=False), nn.ReLU(inplace=True)),
-            *(Skyline(channels, width), ResidualStack(width, layers - 2, (1, 3))),
-            SpatialAttention(width, heads=4),
-        ]

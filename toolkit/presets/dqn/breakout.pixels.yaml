@@ -1,24 +1,26 @@
-minutes: 10
+minutes: 5
 n_envs: 64
 # One life a game, with a price on losing it, puts the blame for a miss close to its cause.
-# The bonus gets the bat near the ball, which it would otherwise seldom hit by chance.
+# The bonus gets the bat to where the ball comes down, which it would seldom reach by chance.
 train_env:
   lives: 1
   life_penalty: 5
   clip_rewards: true
-  chase_bonus: 0.1
+  aim_bonus: 0.5
 algo:
   policy_kwargs:
-    cnn: screen
+    cnn: attention
     net_arch: [128]
-  gamma: 0.9
-  n_steps: 3
+    features_extractor_kwargs: {gain: 4}
+  bfloat16: true
+  gamma: 0.8
+  n_steps: 1
   double_q: false
-  learning_rate: 1e-3
+  learning_rate: 3e-3
   batch_size: 128
   buffer_size: 200_000
   learning_starts: 5000
-  target_update_interval: 3200
+  target_update_interval: 1280
   exploration: softmax
   exploration_fraction: 0.05
   softmax_final_temperature: 0.1
