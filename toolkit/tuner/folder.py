@@ -16,7 +16,7 @@ from tuning.final import Finalist
 from tuning.study import Plan, check_unchanged
 from tuning.trials import Trial
 
-LOCK = ".lock"
+LOCK = ".study.lock"  # not a run's .lock, since it marks a folder as a study's
 
 
 def study_name(config: Config) -> str:

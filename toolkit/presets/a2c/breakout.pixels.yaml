@@ -1,20 +1,22 @@
-minutes: 10
+minutes: 5
 n_envs: 64
 # One life a game, with a price on losing it, puts the blame for a miss close to its cause.
-# The bonus gets the bat near the ball, which it would otherwise seldom hit by chance.
+# The bonus gets the bat to where the ball comes down, which it would seldom reach by chance.
 train_env:
   lives: 1
-  life_penalty: 2
+  life_penalty: 5
   clip_rewards: true
-  chase_bonus: 0.2
+  aim_bonus: 0.5
 algo:
   policy_kwargs:
-    cnn: screen
-    features_extractor_kwargs: {gain: 8}
-  gamma: 0.95
-  n_steps: 8
-  gae_lambda: 0.9
-  learning_rate: 7e-4
+    cnn: attention
+    net_arch: [128]
+    features_extractor_kwargs: {gain: 4}
+  bfloat16: true
+  gamma: 0.8
+  n_steps: 2
+  gae_lambda: 0
+  learning_rate: 2e-3
   ent_coef: 0.05
   max_grad_norm: 0.5
 eval:

@@ -6,13 +6,12 @@ train_env:
   reward: teacher
 algo:
   policy_kwargs:
-    cnn: columns
+    cnn: surface
     net_arch: [128]
-    features_extractor_kwargs: {features_dim: 256}
-  gamma: 0.9
+  gamma: 0.7
   gae_lambda: 0
   n_steps: 2
   ent_coef: 0.05
   max_grad_norm: 0.5
 eval:
-  max_steps: 3000
+  max_steps: 5000

@@ -6,18 +6,18 @@ train_env:
   reward: teacher
 algo:
   policy_kwargs:
-    cnn: columns
+    cnn: surface
     net_arch: [128]
-    features_extractor_kwargs: {features_dim: 256}
-  gamma: 0.85
+  gamma: 0.6
   n_steps: 1
   double_q: false
-  learning_rate: 2e-3
+  dueling: false
+  learning_rate: 5e-3
   batch_size: 128
   buffer_size: 100_000
-  target_update_interval: 3200
+  target_update_interval: 1280
   exploration: softmax
-  softmax_final_temperature: 0.5
+  softmax_final_temperature: 1
   exploration_spread: true
 eval:
-  max_steps: 3000
+  max_steps: 5000
