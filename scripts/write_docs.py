@@ -102,7 +102,7 @@ def notebook() -> str:
         page,
         flags=re.S,
     )
-    cells = []
+    cells: list[Any] = []
     for index, text in enumerate(re.split(r"```python\n(.*?)```", page, flags=re.S)):
         code: dict[str, Any] = {"cell_type": "code", "execution_count": None, "outputs": []}
         kind = code if index % 2 else {"cell_type": "markdown"}

@@ -8,6 +8,7 @@ import subprocess
 import time
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -70,13 +71,14 @@ def planning(side: int, seed: int) -> None:
     print(f"{side}×{side}, map {seed}: rlcade {ours:.2f} s")
     # QuantEcon has no ends of episodes, so they lead to one more state that is worth nothing.
     (states, actions), ends = task.rewards.shape, 1 - task.moves.sum(axis=1).reshape(-1, 1)
-    moves = sparse.bmat([[task.moves, np.maximum(ends, 0)], [None, np.ones((1, 1))]], "csr")
+    blocks: Any = [[task.moves, np.maximum(ends, 0)], [None, np.ones((1, 1))]]
+    moves = sparse.bmat(blocks, "csr")
     pairs = np.divmod(np.arange(states * actions + 1), actions)
     process = DiscreteDP(np.append(task.rewards, 0), moves, GAMMA, *pairs)
     for method in ["modified_policy_iteration", "value_iteration"]:
         theirs, result = timed(
-            lambda m=method: process.solve(m, epsilon=2 * TOLERANCE, max_iter=10**6)
-        )  # type: ignore[misc]
+            partial(process.solve, method, epsilon=2 * TOLERANCE, max_iter=10**6)
+        )
         gap = abs(result.v[:-1] - plan.values).max()
         print(
             f"  QuantEcon's {method}: {theirs:.2f} s, {theirs / ours:.1f}×; values within {gap:.1g}"

@@ -43,7 +43,7 @@ class TabularLearner:
         else:
             self._driver = TableDriver(agent, known, self.table, step_limit(env))
         self.fixed_policy = None
-        if policy := getattr(settings, "policy", None):
+        if (policy := getattr(settings, "policy", None)) is not None:
             legal = np.ones(shape, bool) if self.table is None else self.table.legal
             known.policy[:] = self.fixed_policy = probabilities(policy, legal)
         self._logged: list[np.ndarray] = []

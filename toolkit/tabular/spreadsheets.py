@@ -40,22 +40,22 @@ def read_policy(path: Path) -> list[Any]:
             f"algo.policy is uniform, a list, a run or a CSV file, and there is no {path}."
         )
     lines = path.read_text("utf-8-sig", "replace").splitlines()
+    # Where a spreadsheet writes 0,5 it separates with semicolons.
+    separator = max(",;\t", key=next(filter(str.strip, lines), "").count)
     rows = [
         (line, row)
-        for line, row in enumerate(csv.reader(lines, skipinitialspace=True), 1)
+        for line, row in enumerate(csv.reader(lines, delimiter=separator, skipinitialspace=True), 1)
         if "".join(row).strip()
     ]
     header = [name.strip().lower() for name in rows[0][1]] if rows else []
     chances = [index for index, name in enumerate(header) if name.startswith("p_")]
     if "state" not in header or not (chances or "action" in header):
-        raise UsageError(
-            f"{path} must be UTF-8 with commas, and begin with a line such as: state,action"
-        )
+        raise UsageError(f"{path} must be UTF-8, and begin with a line such as: state,action")
     policy: dict[int, Any] = {}
     for line, row in rows[1:]:
         try:
-            state = int(row[header.index("state")])
-            choice = [float(row[i]) for i in chances] or int(row[header.index("action")])
+            state = _whole(row[header.index("state")])
+            choice = [_number(row[i]) for i in chances] or _whole(row[header.index("action")])
         except (IndexError, ValueError) as error:
             raise UsageError(f"{path}, line {line}: a number is missing or mistyped.") from error
         if policy.setdefault(state, choice) != choice:
@@ -63,6 +63,16 @@ def read_policy(path: Path) -> list[Any]:
     if missing := set(range(len(policy))) - set(policy):
         raise UsageError(f"{path} has no row for state {min(missing)}.")
     return [policy[state] for state in range(len(policy))]
+
+
+def _number(cell: str) -> float:
+    return float(cell.replace(",", "."))
+
+
+def _whole(cell: str) -> int:
+    if "," in cell or not float(cell).is_integer():  # 1,000 is no decimal
+        raise ValueError(cell)
+    return int(float(cell))
 
 
 def _by_action(prefix: str, table: np.ndarray, world: World) -> dict[str, np.ndarray]:

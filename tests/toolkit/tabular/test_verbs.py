@@ -16,6 +16,7 @@ from toolkit import UsageError
 from toolkit.config.schema import algorithm_class
 from toolkit.config.tabular import TableConfig
 from toolkit.registry import ALGORITHMS
+from toolkit.tabular.spreadsheets import read_policy
 
 TABULAR = [name for name in ALGORITHMS if issubclass(algorithm_class(name), TableConfig)]
 
@@ -110,6 +111,25 @@ def test_a_saved_policy_can_be_evaluated(tmp_path):
         assert toolkit.load(run).values == pytest.approx(toolkit.load(best).values, abs=1e-3)
     with pytest.raises(UsageError, match="has 25 states, and the env has 70"):
         train("windy", "td-prediction", tmp_path / "no", overrides={"algo.policy": typed})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "state,p_a,p_b\n0.0,0.25,0.75",
+        "state;p_a;p_b\n0;0,25;0,75",
+        "\nstate\tp_a\tp_b\n0\t.25\t.75",
+    ],
+)
+def test_a_policy_is_read_as_spreadsheets_save_it(tmp_path, text):
+    (tmp_path / "policy.csv").write_text(text)
+    assert read_policy(tmp_path) == [[0.25, 0.75]]
+
+
+def test_an_empty_policy_is_refused_before_a_folder_is_made(tmp_path):
+    with pytest.raises(UsageError, match="has 0 states"):
+        train("windy", "td-prediction", tmp_path / "no", overrides={"algo.policy": []})
+    assert not (tmp_path / "no").exists()
 
 
 def test_an_env_without_a_table_or_a_grid(tmp_path):
