@@ -89,7 +89,7 @@ class RunMonitor:
                 self._run.update_info(status="training", error=None)
                 self._trainer.begin(self._run)
                 self._selector.rewrite()
-                with self._display:
+                with self._display, self._trainer.threads():
                     self._train()
                 outcome["status"] = "interrupted" if self._signals.received else "finished"
             except KeyboardInterrupt:

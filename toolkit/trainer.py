@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from toolkit.budget import Budget
@@ -44,6 +45,10 @@ class Trainer(ABC):
     @abstractmethod
     def start_from(self, run: "Run") -> None:
         """Take over what another run's best agent has learned."""
+
+    def threads(self) -> AbstractContextManager[None]:
+        """Keep training and its evaluations to the config's `threads`."""
+        return nullcontext()
 
     def read_demos(self) -> None:
         """Replay and check the log of games, for `imitate`."""

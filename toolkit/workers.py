@@ -37,7 +37,8 @@ def worker_pool(
             launchers = cluster.launchers(cluster.place(nodes, settings.workers, most, shares_gpus))
         else:
             room = max(1, local.usable_cores() // (config.threads or 1))
-            launchers = local.launchers(min(settings.workers or room, most), shares_gpus)
+            count = min(settings.workers or room, most)
+            launchers = local.launchers(count, shares_gpus, config.threads)
         yield stack.enter_context(Pool(launchers, remote=bool(settings.ray)))
 
 

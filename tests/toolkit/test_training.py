@@ -9,8 +9,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import toolkit
 from tests import toy_envs  # noqa: F401
 from toolkit import selection
+from toolkit.config.resolve import resolve
 from toolkit.deep.trainer import DeepTrainer
 from toolkit.scores import Evaluation
+from toolkit.training import train_config
 
 BRIEF = {"eval.count": 2, "eval.episodes": 2, "eval.max_steps": 20, "algo.learning_starts": 100}
 
@@ -134,6 +136,13 @@ def test_an_interrupted_run_says_so_and_keeps_its_agent(tmp_path, monkeypatch):
     assert toolkit.Run(tmp_path).info["status"] == "interrupted"
     assert toolkit.load(tmp_path).num_timesteps == 400
     assert th.get_num_threads() == threads
+
+
+def test_evaluations_keep_to_the_threads_of_training(tmp_path):
+    wanted, seen = th.get_num_threads() + 1, []
+    config = resolve("CartPole-v1", {"steps": 64, "threads": wanted, "eval.count": 1})
+    train_config(config, tmp_path, False, lambda _: seen.append(th.get_num_threads()))
+    assert seen == [wanted, wanted]
 
 
 def test_a_network_tied_to_one_board_size_says_so(tmp_path):

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, suppress
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -76,7 +76,7 @@ class DeepTrainer(Trainer):
         hooks = _Hooks(keep_going, lambda step: self._after_step(step, budget))
         callback: Any = [hooks, self._curiosity] if self._curiosity else hooks
         try:
-            with cpu_threads(self.config.threads, model.policy), suppress(_BudgetSpentError):
+            with suppress(_BudgetSpentError):
                 model.learn(2**62, callback, log_interval=None, reset_num_timesteps=False)
         except (ValueError, AssertionError) as error:
             self.check()  # NaN weights upset whatever meets them first
@@ -95,6 +95,9 @@ class DeepTrainer(Trainer):
     def start_from(self, run: Run) -> None:
         transfer(read_weights(run.saved_agent(latest=False))[0], self.model, self.config.env)
 
+    def threads(self) -> AbstractContextManager[None]:
+        return cpu_threads(self.config.threads, self.model.policy)
+
     def read_demos(self) -> None:
         self._demos = replay_log(self.config)
 
@@ -106,8 +109,7 @@ class DeepTrainer(Trainer):
         if isinstance(model, DQN):
             imitation.fill_buffer(model, experience)
         if updates:
-            with cpu_threads(self.config.threads, model.policy):
-                share = imitation.imitate(model, choices, updates, self.config.seed)
+            share = imitation.imitate(model, choices, updates, self.config.seed)
             remark += f" The network copies {share:.0%} of their actions."
         return remark
 

@@ -58,9 +58,11 @@ class LocalWorker:
         shutil.rmtree(self._scratch, ignore_errors=True)
 
 
-def launchers(count: int, use_gpus: bool) -> list[Launcher]:
+def launchers(count: int, use_gpus: bool, threads: int | None = None) -> list[Launcher]:
+    """Each worker gets so many threads, or by default its share of the cores."""
+    cores = count * threads if threads else usable_cores()
     gpus = visible_gpus() if use_gpus else []
-    return [partial(LocalWorker, variables) for variables in shares(count, usable_cores(), gpus)]
+    return [partial(LocalWorker, variables) for variables in shares(count, cores, gpus)]
 
 
 def shares(count: int, cores: int, gpus: list[str]) -> list[dict[str, str]]:
