@@ -30,7 +30,7 @@ def listen(game: str, seed: int, steps: int = 6000) -> tuple[np.ndarray, np.ndar
     return np.array(sounds[1:]), np.array(scored[:-1])
 
 
-def main(game: str = "breakout", steps: int = 150_000, seed: int = 0) -> None:
+def main(game: str = "breakout", steps: int = 100_000, seed: int = 0) -> None:
     probe = LogisticRegression(class_weight="balanced").fit(*listen(game, seed))
     sounds, scored = listen(game, seed + 1)
     accuracy = balanced_accuracy_score(scored, probe.predict(sounds))

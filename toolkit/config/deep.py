@@ -31,7 +31,7 @@ class CnnConfig(Section):
     features_dim: PositiveInt | None = None
     """Units of the layer after the convolutions. Not for afterstates."""
     gain: PositiveFloat | None = None
-    """Brightens an image that is nearly all black. Not for `nature` or afterstates."""
+    """Brightens an image that is nearly all black. Not for `nature`, `surface` or afterstates."""
     mirror: bool | None = None
     """DQN on afterstates: train on flipped boards too."""
 

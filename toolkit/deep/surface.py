@@ -10,6 +10,7 @@ from custom_envs.tetris.keys_observations import PLANES
 from custom_envs.tetris.keys_rules import HEIGHT, WIDTH
 from toolkit.deep.networks import NormReLU
 
+HEADS = 16
 PIECE = 4  # the side of a box that holds any piece
 DEPTH, LEFT, RIGHT = 4, 2, 4  # how far a patch reaches: up and down, and to each side
 
@@ -18,47 +19,37 @@ class SurfaceCNN(BaseFeaturesExtractor):
     """A convolution whose patches follow the stack's surface, pooled around the falling piece.
 
     Each column is described by the cells around its top, the piece's shape and its distance from
-    the piece. The best of the columns to the piece's left, at it and to its right are kept, so a
-    good place is recognised once for every height and column. It knows no rule of the game.
+    the piece. Each head takes a softmax over the columns, and reports the shares that lie to the
+    piece's left, at it and to its right. So a good place is recognised once for every height and
+    column. The network knows no rule of the game.
     """
 
     board = PLANES, HEIGHT, WIDTH
 
     def __init__(
-        self,
-        space: spaces.Box,
-        channels: int = 64,
-        layers: int = 3,
-        features_dim: int = 128,
-        pooled: int = 16,
+        self, space: spaces.Box, channels: int = 64, layers: int = 3, features_dim: int = 128
     ) -> None:
         super().__init__(space, features_dim)
         self.patch = nn.Linear(2 * DEPTH * (LEFT + RIGHT + 2) + 2, channels)
         self.shape = nn.Sequential(nn.Linear(PIECE**2, 64), nn.ReLU(), nn.Linear(64, 2 * channels))
-        self.distance = nn.Embedding(2 * space.shape[2], channels)
-        nn.init.zeros_(self.distance.weight)
+        for layer in (self.patch, self.shape[0], self.shape[2]):
+            nn.init.kaiming_uniform_(layer.get_parameter("weight"))
+        self.distance = nn.Embedding.from_pretrained(th.zeros(2 * WIDTH, channels), freeze=False)
         self.layers = nn.ModuleList(nn.Linear(channels, channels) for _ in range(layers - 1))
-        self.scores = nn.Linear(channels, pooled)
-        self.linear = nn.Sequential(nn.Linear(3 * pooled + 2 * channels, features_dim), NormReLU())
+        self.scores = nn.Linear(channels, HEADS, bias=False)
+        # The piece's shape gets no way round the heads. Given one, some seeds never use them.
+        self.linear = nn.Sequential(nn.Linear(3 * HEADS, features_dim), NormReLU())
 
     def forward(self, images: th.Tensor) -> th.Tensor:
-        width = images.shape[3]
         shape, column = crop_piece(images[:, 1])
-        offsets = th.arange(width, device=images.device) - column[:, None]
-        piece = self.shape(shape)
-        scale, shift = piece[:, None].chunk(2, dim=2)
+        scale, shift = self.shape(shape)[:, None].chunk(2, dim=2)
         columns = (self.patch(surface_patches(images[:, 0])) * (1 + scale) + shift).relu()
         for layer in self.layers:
             columns = columns + layer(columns).relu_()
-        scores = self.scores(columns + self.distance(offsets + width))
-        floor = scores.detach().amin(dim=1, keepdim=True)
-        sides = [
-            th.where((offsets.sign() == side)[..., None], scores, floor).max(dim=1).values
-            for side in (-1, 0, 1)
-        ]
-        best = th.stack(sides, dim=1)
-        best = best - best.amax(dim=1, keepdim=True)
-        return self.linear(th.cat([best.flatten(1), piece], dim=1))
+        offsets = th.arange(WIDTH, device=images.device) - column[:, None]
+        weights = self.scores(columns + self.distance(offsets + WIDTH)).softmax(dim=1)
+        sides = th.stack([offsets < 0, offsets == 0, offsets > 0], dim=1).to(weights.dtype)
+        return self.linear((sides @ weights + 0.01).log().flatten(1))
 
 
 def surface_patches(blocks: th.Tensor) -> th.Tensor:

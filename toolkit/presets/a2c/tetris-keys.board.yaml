@@ -8,7 +8,7 @@ algo:
   policy_kwargs:
     cnn: surface
     net_arch: [128]
-  gamma: 0.7
+  gamma: 0.6
   gae_lambda: 0
   n_steps: 2
   ent_coef: 0.05

@@ -1,4 +1,4 @@
-minutes: 5
+minutes: 10
 n_envs: 64
 # One life a game, with a price on losing it, puts the blame for a miss close to its cause.
 # The bonus gets the bat to where the ball comes down, which it would seldom reach by chance.

@@ -8,16 +8,17 @@ algo:
   policy_kwargs:
     cnn: surface
     net_arch: [128]
-  gamma: 0.6
+  gamma: 0.55
   n_steps: 1
   double_q: false
   dueling: false
-  learning_rate: 5e-3
+  # At twice this rate, some seeds learn nothing.
+  learning_rate: 3.5e-3
   batch_size: 128
   buffer_size: 100_000
   target_update_interval: 1280
   exploration: softmax
-  softmax_final_temperature: 1
+  softmax_final_temperature: 0.5
   exploration_spread: true
 eval:
   max_steps: 5000
