@@ -1,6 +1,7 @@
 """Train the Tetris preset on several seeds, and count lines per top-out on 10×10 and 10×20.
 
 python scripts/benchmarks/tetris_scores.py --out runs/scores
+python scripts/benchmarks/tetris_scores.py --agent tetris:pretrained --tall-lines 2000000
 """
 
 import os
@@ -11,7 +12,7 @@ import time
 from concurrent.futures import ProcessPoolExecutor
 from itertools import count
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -29,7 +30,7 @@ def train(seed: int, minutes: float, out: Path) -> Path:
     return run
 
 
-def measure(run: Path, height: int, enough_top_outs: int, enough_lines: float) -> float:
+def measure(run: Path | str, height: int, enough_top_outs: int, enough_lines: float) -> float:
     """Play rounds of fresh games until either count is reached. Return the lines per top-out."""
     import torch
 
@@ -53,15 +54,17 @@ def measure(run: Path, height: int, enough_top_outs: int, enough_lines: float) -
 
 
 def main(
-    out: Annotated[Path, typer.Option(help="A folder for the runs.")],
+    out: Annotated[Path, typer.Option(help="A folder for the runs.")] = Path("runs/scores"),
+    agent: Annotated[list[str] | None, typer.Option(help="Score this, and train none.")] = None,
     seeds: int = 3,
     minutes: float = 5,
     top_outs: int = 30,
+    tall_lines: int = 200_000,
 ) -> None:
-    runs = [train(seed, minutes, out) for seed in range(seeds)]
+    runs: list[Any] = agent or [train(seed, minutes, out) for seed in range(seeds)]
     with ProcessPoolExecutor(os.cpu_count()) as pool:
         short = [pool.submit(measure, run, 10, top_outs, 1e8) for run in runs]
-        tall = [pool.submit(measure, run, 20, top_outs, 200_000) for run in runs]
+        tall = [pool.submit(measure, run, 20, top_outs, tall_lines) for run in runs]
         median = statistics.median(job.result() for job in short)
         for job in tall:
             job.result()
