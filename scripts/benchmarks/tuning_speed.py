@@ -1,6 +1,6 @@
 """Trials an hour on CartPole beside RL Zoo, on all the cores, from a command's start to its exit.
 
-python -m venv zoo && zoo/bin/pip install rl_zoo3==2.9.2
+python -m venv zoo && zoo/bin/pip install rl_zoo3==2.9.2 pandas
 python scripts/benchmarks/tuning_speed.py zoo/bin/python --algo dqn
 
 Both tools get the same steps and evaluations, TPE, and their own median pruner. The Zoo runs in its
