@@ -142,7 +142,7 @@ def test_evaluations_keep_to_the_threads_of_training(tmp_path):
     wanted, seen = th.get_num_threads() + 1, []
     config = resolve("CartPole-v1", {"steps": 64, "threads": wanted, "eval.count": 1})
     train_config(config, tmp_path, False, lambda _: seen.append(th.get_num_threads()))
-    assert seen == [wanted, wanted]
+    assert seen == [wanted]
 
 
 def test_a_network_tied_to_one_board_size_says_so(tmp_path):

@@ -51,7 +51,7 @@ def network_defaults(policy: str, space: spaces.Space, cnn: str | None = None) -
     large = is_image_space(space) and _shortest_side(space) >= SMALLEST_FOR_NATURE_CNN
     if cnn in FOR_SCREENS and not large:
         raise UsageError(f"cnn={cnn} needs a uint8 image of 36×36 or more, not {space.shape}.")
-    if cnn == "surface" and space.shape != SurfaceCNN.board:
+    if cnn == "surface" and not SurfaceCNN.fits(space.shape or ()):
         raise UsageError(f"cnn=surface is for the board of tetris-keys, not {space.shape}.")
     return {
         "features_extractor_class": CNNS[cnn or ("nature" if large else "board")],

@@ -24,7 +24,9 @@ class SurfaceCNN(BaseFeaturesExtractor):
     column. The network knows no rule of the game.
     """
 
-    board = PLANES, HEIGHT, WIDTH
+    @staticmethod
+    def fits(shape: tuple[int, ...]) -> bool:
+        return shape[0] % PLANES == 0 and shape[1:] == (HEIGHT, WIDTH)
 
     def __init__(
         self, space: spaces.Box, channels: int = 64, layers: int = 3, features_dim: int = 128
@@ -41,6 +43,7 @@ class SurfaceCNN(BaseFeaturesExtractor):
         self.linear = nn.Sequential(nn.Linear(3 * HEADS, features_dim), NormReLU())
 
     def forward(self, images: th.Tensor) -> th.Tensor:
+        images = images[:, -PLANES:]  # the newest of stacked frames has all that it needs
         shape, column = crop_piece(images[:, 1])
         scale, shift = self.shape(shape)[:, None].chunk(2, dim=2)
         columns = (self.patch(surface_patches(images[:, 0])) * (1 + scale) + shift).relu()
