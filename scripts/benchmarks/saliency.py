@@ -24,10 +24,8 @@ def main(run: Path, steps: int = 1000) -> None:
     shares, (observation, _), last = [], env.reset(seed=0), np.zeros((36, 36), bool)
     for _ in range(steps):
         moving = _ball_and_bat(env, bare)
-        near, last = (
-            binary_dilation(moving | last, np.ones((5, 5), bool)),
-            moving,
-        )  # a patch is 3 pixels
+        near = binary_dilation(moving | last, np.ones((5, 5), bool))  # a patch is 3 pixels
+        last = moving
         weights = [each.weigh(observation, None, None, 0)[1] for each in maps]
         ball = near & (np.arange(36)[:, None] < BAT_ROW - 2)
         shares.append(
