@@ -101,7 +101,11 @@ def draw_outcome(first: np.ndarray, outcomes: np.ndarray, pair: int, game: np.re
 @njit(cache=True)
 def draw_start(states: np.ndarray, totals: np.ndarray, game: np.record) -> int:
     """One of `TransitionTable.start_odds()`."""
-    return states[np.searchsorted(totals, random_share(game) * totals[-1], side="right")]
+    share = random_share(game)
+    draw, index = share * totals[-1], int(share * len(totals))  # right, if all are equally likely
+    if not (totals[index - 1] if index else 0) <= draw < totals[index]:
+        index = int(np.searchsorted(totals, draw, side="right"))
+    return states[index]
 
 
 @njit(cache=True)

@@ -25,6 +25,8 @@ def any_from(agent: np.record, least: float, scores: np.ndarray, legal: np.ndarr
     for action in range(len(scores)):
         eligible = legal[action] & (scores[action] >= least)
         chosen, count = action if eligible else chosen, count + eligible
+    if count == len(scores) > 1:  # as when exploring. It spares a loop of unforeseeable length.
+        return random_below(agent, count)
     if count > 1:
         chosen, skips = -1, random_below(agent, count)
         while skips >= 0:
