@@ -8,7 +8,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor, create_
 from stable_baselines3.common.type_aliases import PyTorchObs
 from torch import nn
 
-from custom_envs.afterstates import Afterstates, AfterstateSpace
+from custom_envs.afterstates import AfterstateSpace
 from toolkit.deep.networks import ResidualStack
 
 CELLS_PER_CHUNK = 2**15  # on a CPU, so many cells' activations stay in the cache
@@ -37,6 +37,7 @@ class AfterstateCNN(BaseFeaturesExtractor):
         super().__init__(space, channels)
         # A flipped board would need its preview flipped too.
         self.width, self.mirror = space.width, mirror and not space.preview
+        self.reach = layers  # how many rows away a cell can have an effect
         self.patch_layer = nn.Sequential(*create_mlp(9, channels, [2 * channels]))
         self.preview = nn.Embedding(space.pieces, channels) if space.preview else None
         self.convolutions = ResidualStack(channels, layers - 1)
@@ -101,25 +102,47 @@ class AfterstateQNetwork(BasePolicy):
             return self.of(observations, actions).masked_fill(~wanted, -th.inf)
 
         games, actions = wanted.nonzero(as_tuple=True)
-        padding = (0, -len(games) % CHUNK_STEP)
-        size = max(1, CELLS_PER_CHUNK // (self.space.height * self.space.width * CHUNK_STEP))
         q = th.full(wanted.shape, -th.inf)
         if len(games):
-            chunks = (F.pad(index, padding).split(size * CHUNK_STEP) for index in (games, actions))
-            values = [self._score(parts, *chunk) for chunk in zip(*chunks, strict=True)]
-            q[games, actions] = th.cat(values)[: len(games)]
+            values = self._in_chunks(parts.boards[games, actions], parts.next_piece[games])
+            q[games, actions] = values + parts.rewards[games, actions] * self.add_rewards
         return q
 
     def of(self, observations: th.Tensor, actions: th.Tensor) -> th.Tensor:
         """Q of the given (batch, k) actions. No other board is scored."""
         games = th.arange(len(actions), device=actions.device)[:, None].expand_as(actions)
         parts = self.space.split(observations)
-        return self._score(parts, games.flatten(), actions.flatten()).view_as(actions)
+        chosen = games.flatten(), actions.flatten()
+        values = self._values(parts.boards[chosen], parts.next_piece[chosen[0]])
+        return (values + parts.rewards[chosen] * self.add_rewards).view_as(actions)
 
-    def _score(self, parts: Afterstates, games: th.Tensor, actions: th.Tensor) -> th.Tensor:
-        rows = self.features_extractor(parts.boards[games, actions], parts.next_piece[games])
-        values = self.row_value(rows).sum(dim=(1, 2)) + INITIAL_VALUE
-        return values + parts.rewards[games, actions] if self.add_rewards else values
+    def _values(self, boards: th.Tensor, next_pieces: th.Tensor, skip: int = 0) -> th.Tensor:
+        """V of each board. The top `skip` rows must be empty, as must `2 * reach` more.
+
+        A row that is out of reach of the ceiling and the stack is worth the same as any other such.
+        """
+        rows = self.row_value(self.features_extractor(boards[:, skip:], next_pieces))
+        values = rows.sum(dim=(1, 2)) + INITIAL_VALUE
+        return values + skip * rows[:, self.features_extractor.reach - 1, 0] if skip else values
+
+    def _in_chunks(self, boards: th.Tensor, next_pieces: th.Tensor) -> th.Tensor:
+        """The same, a cache-full at a time. Tall boards go by height, without their empty tops."""
+        order, skips = th.arange(len(boards)), th.zeros(len(boards), dtype=th.int64)
+        margin = 2 * self.features_extractor.reach
+        if self.space.height > 2 * margin:
+            empty_rows = (boards.cumsum(dim=1) == 0).sum(dim=1)
+            skips, order = (empty_rows - margin).clamp(min=0).sort(stable=True)
+        padded = F.pad(order, (0, -len(order) % CHUNK_STEP), value=int(order[-1]))
+        values, start = [], 0
+        while start < len(order):
+            skip = int(skips[start])
+            cells = (self.space.height - skip) * self.space.width
+            chunk = padded[
+                start : start + max(1, CELLS_PER_CHUNK // cells // CHUNK_STEP) * CHUNK_STEP
+            ]
+            values.append(self._values(boards[chunk], next_pieces[chunk], skip))
+            start += len(chunk)
+        return th.cat(values)[order.argsort()]
 
     def _predict(self, observation: PyTorchObs, deterministic: bool = True) -> th.Tensor:
         return self(observation).argmax(dim=1)

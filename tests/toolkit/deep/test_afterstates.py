@@ -8,9 +8,13 @@ import toolkit
 from tests import slow_tetris as slow
 
 
-def midgame(count=40, objective="return", **options):
+def midgame(count=40, objective="return", layers=2, **options):
     envs = gymnasium.make_vec("rlcade/Tetris-v0", count, **options)
-    model = toolkit.DQN("AfterstatePolicy", envs, objective=objective, device="cpu", seed=0)
+    settings = {
+        "objective": objective,
+        "policy_kwargs": {"features_extractor_kwargs": {"layers": layers}},
+    }
+    model = toolkit.DQN("AfterstatePolicy", envs, **settings, device="cpu", seed=0)
     envs.reset(seed=0)
     for actions in np.random.default_rng(0).integers(envs.single_action_space.n, size=(9, count)):
         observations = th.from_numpy(envs.step(actions)[0])
@@ -31,9 +35,12 @@ def test_the_lookup_is_a_convolution_over_raw_cells_with_walls_and_floor(width):
     assert (slow.unpack(cnn.flipped(parts.board), width) == cells[:, 0].flip(2).numpy()).all()
 
 
-@pytest.mark.parametrize("preview", [False, True])
-def test_scoring_only_the_wanted_boards_equals_scoring_all_and_masking(preview):
-    network, observations = midgame(preview=preview)
+@pytest.mark.parametrize(
+    "options",
+    [{"height": 7}, {}, {"preview": True, "height": 30, "layers": 1}, {"height": 30, "layers": 4}],
+)
+def test_scoring_only_the_wanted_boards_and_rows_equals_scoring_all_and_masking(options):
+    network, observations = midgame(**options)
     masks = th.rand(40, 40) < 0.7
     wanted = masks & network.space.split(observations).legal.bool()
     everything = network.of(observations, th.arange(40).expand(40, 40))
