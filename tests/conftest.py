@@ -6,6 +6,7 @@ import pytest
 import torch as th
 from hypothesis import settings
 
+import custom_envs  # noqa: F401  (registers the games)
 import toolkit
 from toolkit.cli import main
 
