@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Option
 
 import toolkit
-from toolkit.runs import claim_folder
+from toolkit.folders import claim_folder
 
 Minutes = Annotated[float, Option(help="Of training, for each agent and seed.")]
 Seeds = Annotated[int | None, Option(help="Train so many of each. A verdict takes at least 4.")]

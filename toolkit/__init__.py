@@ -14,9 +14,7 @@ if TYPE_CHECKING:
     from toolkit.evaluation import evaluate as evaluate
     from toolkit.experiments import Experiment as Experiment
     from toolkit.loading import load as load
-    from toolkit.playing import play as play
     from toolkit.plotting import plot as plot
-    from toolkit.recording import record as record
     from toolkit.registry import catalogue as catalogue
     from toolkit.reports.verb import report as report
     from toolkit.resuming import resume as resume
@@ -25,7 +23,9 @@ if TYPE_CHECKING:
     from toolkit.showing import show as show
     from toolkit.training import train as train
     from toolkit.tuner.verb import tune as tune
-    from toolkit.watching import watch as watch
+    from toolkit.viewing.playing import play as play
+    from toolkit.viewing.recording import record as record
+    from toolkit.viewing.watching import watch as watch
 
 _MODULES = {
     "A2C": "deep.a2c",
@@ -38,15 +38,15 @@ _MODULES = {
     "draw": "showing",
     "evaluate": "evaluation",
     "load": "loading",
-    "play": "playing",
+    "play": "viewing.playing",
     "plot": "plotting",
-    "record": "recording",
+    "record": "viewing.recording",
     "report": "reports.verb",
     "resume": "resuming",
     "show": "showing",
     "train": "training",
     "tune": "tuner.verb",
-    "watch": "watching",
+    "watch": "viewing.watching",
 }
 __all__ = list(_MODULES)
 

@@ -16,7 +16,7 @@ from toolkit.config.schema import EnvConfig
 from toolkit.errors import UsageError, suggestion, unknown
 from toolkit.memory import NotEnoughMemoryError
 from toolkit.registry import GAMES, find_game
-from toolkit.rewinding import Rewindable
+from toolkit.saving.rewinding import Rewindable
 from toolkit.wrappers import standardise
 
 VIEW_OPTIONS = ("obs_type", "frame_stack", "sound")

@@ -7,7 +7,8 @@ from typing import TypeGuard
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
 from toolkit.files import reading
-from toolkit.runs import FORMAT, Run, read_config, read_info, write_config, write_json
+from toolkit.folders import FORMAT, read_config, read_info, write_config, write_json
+from toolkit.runs import Run
 
 MANIFEST = "experiment.json"
 

@@ -10,7 +10,6 @@ from contextlib import suppress
 from typing import Any
 
 from toolkit.budget import Budget
-from toolkit.checkpoints import Checkpoints
 from toolkit.config.schema import describe_options
 from toolkit.errors import DivergenceError
 from toolkit.events import append_scalars
@@ -18,10 +17,11 @@ from toolkit.files import reading
 from toolkit.progress import TrainingDisplay
 from toolkit.registry import find_game
 from toolkit.runs import TABLES, Run
+from toolkit.saving.checkpoints import Checkpoints
+from toolkit.saving.snapshots import put, take
 from toolkit.scores import Evaluation
 from toolkit.selection import Selector
 from toolkit.signals import StopSignals
-from toolkit.snapshots import put, take
 from toolkit.trainer import Trainer
 
 LOG_POINTS = 200  # in a run
@@ -137,9 +137,8 @@ class RunMonitor:
             self._evaluate(spent)
         if self._trainer.wants_log or int(spent * LOG_POINTS) > self._logs:
             self._log(spent)
-        if time.monotonic() - self._checkpointed > 60 * (
-            self._config.checkpoint_minutes or math.inf
-        ):
+        minutes = self._config.checkpoint_minutes or math.inf
+        if time.monotonic() - self._checkpointed > 60 * minutes:
             self._checkpoint()
         return True
 

@@ -15,7 +15,7 @@ from toolkit.config.schema import Config
 from toolkit.progress import TrainingDisplay
 from toolkit.runs import Run
 from toolkit.scores import Evaluation
-from toolkit.shipping import Piece, pieces_of
+from toolkit.transfers import Piece, pieces_of
 from toolkit.workers import Registration, WorkerSettings, worker_pool
 from tuning.errors import WorkerLostError, summary
 from tuning.workers.pool import RETRIES, Pool

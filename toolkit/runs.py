@@ -1,28 +1,32 @@
 """A run folder. Only plain data and tensors are read from it, so it is safe to share."""
 
 import csv
-import json
 import platform
-import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import datetime
 from importlib.metadata import version
-from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from toolkit.config import yaml_text
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
 from toolkit.files import SCRATCH_PREFIX, reading, replacing, sync
+from toolkit.folders import (
+    FORMAT,
+    claim_folder,
+    lock_folder,
+    read_config,
+    read_info,
+    write_config,
+    write_json,
+)
 
-FORMAT = 2
 LIBRARIES = (
     "rlcade",
     "stable-baselines3",
@@ -197,59 +201,3 @@ class Run:
         from toolkit.reports.notebook import runs_html
 
         return runs_html(self)
-
-
-def read_info(path: Path) -> dict[str, Any]:
-    with reading(path):
-        info = json.loads(path.read_bytes())
-        info["format"] = int(info["format"])
-    if info["format"] > FORMAT:
-        raise UsageError(f"{path} is from a newer rlcade. Upgrade to open it.")
-    return info
-
-
-def read_config(folder: Path) -> Config:
-    values = yaml_text.read(path := folder / "config.yaml")
-    try:
-        return Config.checked(values)
-    except UsageError as error:
-        raise UsageError(f"{path}: {error}") from error
-
-
-def write_config(folder: Path, config: Config) -> None:
-    with replacing(folder / "config.yaml") as draft:
-        draft.write_text(yaml_text.dump(config.model_dump()), "utf-8")
-
-
-def lock_folder(folder: Path) -> AbstractContextManager[Any]:
-    """The system lets go of the lock however the process ends."""
-    try:
-        return filelock.FileLock(folder / ".lock", blocking=False).acquire()
-    except filelock.Timeout:
-        raise UsageError(f"Another process is writing to {folder}.") from None
-
-
-def check_unused(path: Path) -> None:
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
-        raise UsageError(f"{path} already exists and is not an empty folder. Choose another --out.")
-
-
-def claim_folder(out: str | PathLike[str] | None, name: str) -> Path:
-    """`out`, if it is new or empty. Without it, a fresh folder under `runs/` with this name."""
-    if out is not None:
-        check_unused(path := Path(out).expanduser())
-        return path
-    name = re.sub(r"[^\w.-]+", "-", name)
-    for number in count(1):
-        path = Path("runs", f"{name}-{number}")
-        try:
-            path.mkdir(parents=True)
-        except FileExistsError:
-            continue
-        break
-    return path
-
-
-def write_json(path: Path, content: dict[str, Any]) -> None:
-    with replacing(path) as draft:
-        draft.write_text(json.dumps(content, indent=2) + "\n")

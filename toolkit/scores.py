@@ -124,13 +124,13 @@ class SeedsEvaluation(Evaluation):
         return standard_error(self.seed_means)
 
     def as_dict(self) -> dict[str, Any]:
-        from toolkit import inference
+        from toolkit import significance
 
-        iqm = inference.interquartile_mean(self.seed_means)
+        iqm = significance.interquartile_mean(self.seed_means)
         return super().as_dict() | {
             "seeds": list(self.by_seed),
             "seed_means": self.seed_means,
-            "interval": inference.mean(self.seed_means).interval,
+            "interval": significance.mean(self.seed_means).interval,
             "iqm": iqm.value,
             "iqm_interval": iqm.interval,
         }

@@ -10,10 +10,11 @@ from pydantic import PositiveInt
 from toolkit.config.schema import Config
 from toolkit.errors import UsageError
 from toolkit.experiments import MANIFEST, Experiment
+from toolkit.folders import claim_folder, lock_folder, write_config
 from toolkit.parallel import work_in_parallel
 from toolkit.progress import TrainingDisplay
 from toolkit.resuming import resume_config
-from toolkit.runs import Run, claim_folder, lock_folder, write_config
+from toolkit.runs import Run
 from toolkit.scores import Evaluation
 from toolkit.training import train_config
 from toolkit.workers import WorkerSettings

@@ -4,7 +4,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from toolkit import video
 from toolkit.config.tabular import TableConfig
 from toolkit.errors import UsageError
 from toolkit.files import Media, output_path, replacing
@@ -13,6 +12,7 @@ from toolkit.tabular.agent import TableAgent
 from toolkit.tabular.history import MOST_STATES, Frame, History
 from toolkit.tabular.printing import describe
 from toolkit.tabular.world import World
+from toolkit.viewing import video
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -6,8 +6,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 from toolkit.budget import Budget
-from toolkit.checkpoints import Ring
 from toolkit.config.schema import Config, EnvConfig
+from toolkit.saving.checkpoints import Ring
 
 if TYPE_CHECKING:
     from toolkit.loading import Player
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Trainer(ABC):
     """An algorithm at work on an env. Its constructor raises if the two do not fit."""
 
-    saved: tuple[str, ...] = ()  # what a checkpoint holds; see `toolkit.snapshots`
+    saved: tuple[str, ...] = ()  # what a checkpoint holds; see `toolkit.saving.snapshots`
     device = "cpu"
     finished = False  # it has its answer, whatever is left of the budget
     wants_log = False  # a row of progress is due, whatever share of the budget is spent

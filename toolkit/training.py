@@ -12,10 +12,11 @@ from toolkit.config.schema import Config, algorithm_class, describe_options
 from toolkit.demos import read_log
 from toolkit.envs import make_env
 from toolkit.errors import UsageError
+from toolkit.folders import check_unused
 from toolkit.monitor import RunMonitor
 from toolkit.progress import TrainingDisplay
 from toolkit.registry import ALGORITHMS, agent_folder, short_name
-from toolkit.runs import Run, check_unused
+from toolkit.runs import Run
 from toolkit.scores import Evaluation
 from toolkit.trainer import Trainer
 

@@ -12,7 +12,7 @@ from scipy.ndimage import binary_dilation
 
 import toolkit
 from custom_envs.breakout.observations import BAT_ROW
-from toolkit.saliency import Saliency
+from toolkit.viewing.saliency import Saliency
 
 
 def main(run: Path, steps: int = 1000) -> None:

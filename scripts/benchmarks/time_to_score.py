@@ -63,7 +63,7 @@ RACES = {
 
 
 def run(command: list[Any], files: str, score: Callable[[Path], float], race: Race) -> float:
-    """The seconds to the race's score, or infinity. The command's last argument is to be a folder."""
+    """The seconds to the race's score, or infinity. A new folder is added to the command."""
     variables = os.environ | thread_limit(1) | {"PYTHONPATH": str(HERE.parents[1])}
     seconds, best, scored = 0.0, -math.inf, 0.0
     with TemporaryDirectory() as out, open(os.devnull, "w") as quiet:  # noqa: PTH123
@@ -122,8 +122,9 @@ def zoo(python: Path, race: Race, seed: int) -> float:
 
 def main(zoo_python: Path, race: list[str] | None = None, seeds: int = 3) -> None:
     th.set_num_threads(1)
+    sides: dict[str, Any] = {"rlcade": ours, "RL Zoo": partial(zoo, zoo_python)}
     for name in race or RACES:
-        for side, timed in [("rlcade", ours), ("RL Zoo", partial(zoo, zoo_python))]:
+        for side, timed in sides.items():
             times: list[float] = []
             for seed in range(seeds):
                 settled = times.count(math.inf) > seeds / 2  # the median is a miss already

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import toolkit
-from toolkit import shipping
+from toolkit import transfers
 from toolkit.config.resolve import resolve
 from toolkit.errors import UsageError
 from toolkit.parallel import work_in_parallel
@@ -68,12 +68,12 @@ def test_a_mistake_leaves_no_folder(tmp_path, monkeypatch, settings, count, caus
 
 
 def test_a_folder_travels_in_pieces(tmp_path, monkeypatch):
-    monkeypatch.setattr(shipping, "PIECE_BYTES", 4)
+    monkeypatch.setattr(transfers, "PIECE_BYTES", 4)
     files = {"empty": b"", "whole": b"12345678", "deep/ragged": b"123456789"}
     (tmp_path / "a/deep").mkdir(parents=True)
     for name, content in files.items():
         (tmp_path / "a" / name).write_bytes(content)
-    for piece in shipping.pieces_of(tmp_path / "a"):
+    for piece in transfers.pieces_of(tmp_path / "a"):
         assert len(piece.content) <= 4
         piece.append_in(tmp_path / "b")
     assert {name: (tmp_path / "b" / name).read_bytes() for name in files} == files

@@ -40,6 +40,10 @@ class A2C(TunedLearner, stable_baselines3.A2C):
         *("train/loss", "train/policy_loss", "train/value_loss", "train/entropy_loss"),
         "rollout/value_mean",
     )
+    update_settings = (
+        *("gamma", "gae_lambda", "normalize_advantage"),
+        *("ent_coef", "vf_coef", "max_grad_norm"),
+    )
     preference_name = "probability"
 
     def __init__(

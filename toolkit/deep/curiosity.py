@@ -17,7 +17,7 @@ from custom_envs.afterstates import AfterstateSpace
 from toolkit.deep.extractors import network_defaults, policy_for
 from toolkit.deep.restoring import put_moments
 from toolkit.errors import UsageError
-from toolkit.snapshots import put, take
+from toolkit.saving.snapshots import put, take
 
 FEATURES, HIDDEN, LEARNING_RATE = 32, 128, 1e-3
 FORWARD_SHARE = 0.2  # the paper's β

@@ -52,6 +52,7 @@ class DQN(TunedLearner, stable_baselines3.DQN):
         "AfterstatePolicy": policies.AfterstatePolicy,
     }
     loss_tags = ("train/loss",)
+    update_settings = ("max_grad_norm", "double_q", "loss", "objective")
     preference_name = "Q"
 
     def __init__(

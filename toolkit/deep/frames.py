@@ -8,8 +8,8 @@ import numpy as np
 import torch as th
 from stable_baselines3.common.preprocessing import get_obs_shape
 
-from toolkit.checkpoints import Ring
 from toolkit.errors import UsageError
+from toolkit.saving.checkpoints import Ring
 
 
 def upload(destination: th.Tensor, values: np.ndarray) -> None:

@@ -57,9 +57,8 @@ def prepare_optimizer(optimizer: th.optim.Optimizer, device: th.device) -> bool:
     This is done to the live optimiser, not in its arguments, so a model can move between devices.
     """
     is_adam, on_cuda = isinstance(optimizer, th.optim.Adam), device.type == "cuda"
-    if not (is_adam or isinstance(optimizer, th.optim.RMSprop)) or not (
-        on_cuda or device.type == "cpu"
-    ):
+    known = is_adam or isinstance(optimizer, th.optim.RMSprop)
+    if not known or device.type not in ("cpu", "cuda"):
         return False
     for group in optimizer.param_groups:
         rate = float(group["lr"])

@@ -12,7 +12,7 @@ from stable_baselines3.common.type_aliases import GymEnv
 from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
 
 from custom_envs.realtime import FrameStackSpace
-from toolkit.deep.memory import keep_freed_memory
+from toolkit.deep.allocator import keep_freed_memory
 from toolkit.vec_env import GymnasiumVecEnv
 from toolkit.wrappers import standardise
 

@@ -9,8 +9,8 @@ from stable_baselines3.common.buffers import BaseBuffer, ReplayBuffer
 from stable_baselines3.common.vec_env import VecNormalize
 from torch.utils._pytree import tree_map, tree_map_only
 
-from toolkit.checkpoints import Ring
 from toolkit.deep.frames import FrameRing, upload
+from toolkit.saving.checkpoints import Ring
 
 SHARE_OF_FREE_MEMORY = 0.8  # the rest is for the networks and their activations
 

@@ -8,8 +8,8 @@ import torch as th
 from gymnasium.vector import VectorEnv
 
 from toolkit.deep.learner import Learner
+from toolkit.saving.snapshots import put, take
 from toolkit.seeds import Purpose, game_seeds
-from toolkit.snapshots import put, take
 
 # Each algorithm has some of these.
 ATTRIBUTES = (

@@ -12,7 +12,6 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import KVWriter, Logger
 
 from toolkit.budget import Budget
-from toolkit.checkpoints import Ring
 from toolkit.config.deep import DeepConfig
 from toolkit.config.schema import Config, EnvConfig
 from toolkit.deep import imitation
@@ -27,8 +26,9 @@ from toolkit.envs import make_envs
 from toolkit.errors import DivergenceError
 from toolkit.loading import Player
 from toolkit.runs import Run
+from toolkit.saving.checkpoints import Ring
+from toolkit.saving.snapshots import take
 from toolkit.seeds import Purpose, game_seeds
-from toolkit.snapshots import take
 from toolkit.trainer import Trainer
 
 if TYPE_CHECKING:

@@ -25,7 +25,8 @@ class TunedLearner(Learner):
     cuda_graph: bool
     bfloat16: bool
     loss_tags: tuple[str, ...]  # where `_descend` logs its figures
-    _updates: dict[int, Callable[[], None]]  # by batch size
+    update_settings: tuple[str, ...]  # what an update reads from Python, and a graph would freeze
+    _updates: dict[tuple[Any, ...], Callable[[], None]]  # by batch size and those settings
     _loss_sums: th.Tensor
     _logged_updates: int
 
@@ -58,15 +59,14 @@ class TunedLearner(Learner):
     def _run_updates(self, count: int, batch_size: int) -> None:
         if not self.policy.training:
             self.policy.set_training_mode(True)
-        if batch_size not in self._updates:
+        key = batch_size, *(getattr(self, name) for name in self.update_settings)
+        if key not in self._updates:  # a callback may have changed one
             capturable = prepare_optimizer(self.policy.optimizer, self.device)
-            self._updates = {
-                batch_size: self._make_update(batch_size, self.cuda_graph and capturable)
-            }
+            self._updates = {key: self._make_update(batch_size, self.cuda_graph and capturable)}
         rate = self.lr_schedule(self._current_progress_remaining)
         set_learning_rate(self.policy.optimizer, rate)
         for _ in range(count):
-            self._updates[batch_size]()
+            self._updates[key]()
         self._n_updates += count
         self.logger.record("train/learning_rate", rate)
 

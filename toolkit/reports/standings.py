@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 
-from toolkit import inference
+from toolkit import significance
 from toolkit.config.schema import EnvConfig
 from toolkit.envs import rules_of
 from toolkit.experiments import Experiment, runs_in
@@ -29,12 +29,12 @@ class Entry:
         return len(self.result.by_seed)
 
     @property
-    def mean(self) -> inference.Estimate:
-        return inference.mean(self.result.seed_means)
+    def mean(self) -> significance.Estimate:
+        return significance.mean(self.result.seed_means)
 
     @property
-    def iqm(self) -> inference.Estimate:
-        return inference.interquartile_mean(self.result.seed_means)
+    def iqm(self) -> significance.Estimate:
+        return significance.interquartile_mean(self.result.seed_means)
 
     @property
     def median_run(self) -> Run:
@@ -63,7 +63,7 @@ class Standings:
     def verdicts(self) -> list[str]:
         """A sentence for each pair. The more pairs, the stricter the level (Bonferroni's rule)."""
         pairs = list(combinations(self.entries, 2))
-        return [_verdict(*pair, inference.LEVEL / len(pairs)) for pair in pairs]
+        return [_verdict(*pair, significance.LEVEL / len(pairs)) for pair in pairs]
 
     def cautions(self) -> list[str]:
         lines = []
@@ -104,15 +104,15 @@ def rank(folders: dict[str, Run | Experiment], score: Score) -> list[Standings]:
 
 def _verdict(better: Entry, worse: Entry, level: float) -> str:
     both = f"{better.label} and {worse.label}"
-    if inference.smallest_p_value(better.seeds, worse.seeds) > level:
-        enough = next(k for k in range(2, 99) if inference.smallest_p_value(k, k) <= level)
+    if significance.smallest_p_value(better.seeds, worse.seeds) > level:
+        enough = next(k for k in range(2, 99) if significance.smallest_p_value(k, k) <= level)
         return (
             f"Too few seeds to tell {both} apart: they have {better.seeds} and {worse.seeds}. "
             f"It takes at least --seeds {enough} each."
         )
     if not (gap := better.result.mean - worse.result.mean):
         return f"{both} have the same mean."
-    p = inference.p_value(better.result.seed_means, worse.result.seed_means)
+    p = significance.p_value(better.result.seed_means, worse.result.seed_means)
     if p > level:
         doubt = f"a gap of {number(gap)} may be chance (p = {p:.2g})"
         return f"These seeds do not tell {both} apart: {doubt}."

@@ -19,15 +19,15 @@ from toolkit.experiments import labels_of, open_folder, runs_in
 from toolkit.files import Media, output_path, replacing
 from toolkit.loading import trusted_task
 from toolkit.plotting import METRICS, STYLE, Chart, RunPath
-from toolkit.recording import record
 from toolkit.registry import find_game
-from toolkit.replays import CannotRenderError
 from toolkit.reports.commands import differences, train_command
 from toolkit.reports.pages import embed_figure, embed_file, render
 from toolkit.reports.standings import Entry, rank
 from toolkit.runs import Run
 from toolkit.scores import Evaluation
 from toolkit.showing import draw, is_grid
+from toolkit.viewing.recording import record
+from toolkit.viewing.replays import CannotRenderError
 
 
 def report(

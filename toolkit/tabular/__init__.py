@@ -70,9 +70,8 @@ def _settings(algo: str, values: dict[str, Any], kind: type) -> Any:
     from toolkit.config.schema import algorithm_class
     from toolkit.registry import ALGORITHMS
 
-    if algo not in (
-        known := [name for name in ALGORITHMS if issubclass(algorithm_class(name), kind)]
-    ):
+    known = [name for name in ALGORITHMS if issubclass(algorithm_class(name), kind)]
+    if algo not in known:
         raise unknown("tabular learner", algo, known)
     plain = {
         key: value.tolist() if hasattr(value, "tolist") else value for key, value in values.items()

@@ -8,7 +8,7 @@ import numpy as np
 
 from custom_envs.table import TransitionTable, draw_outcome, draw_start
 from toolkit.errors import DivergenceError
-from toolkit.rewinding import Rewindable
+from toolkit.saving.rewinding import Rewindable
 from toolkit.tabular.estimates import Estimates, kernel
 from toolkit.tabular.states import States
 from toolkit.tabular.updates import begin, learn
@@ -49,10 +49,8 @@ def _play(
         if over:
             begin(agent, known, draw_start(starts, start_totals, agent))
         pair = agent.state * known.q.shape[1] + agent.action
-        outcome, truncated = (
-            outcomes[draw_outcome(first, outcomes, pair, agent)],
-            agent.length + 1 >= limit,
-        )
+        outcome = outcomes[draw_outcome(first, outcomes, pair, agent)]
+        truncated = agent.length + 1 >= limit
         learn(agent, known, outcome.reward, outcome.next_state, outcome.terminated, truncated)
         over = outcome.terminated or truncated
     if over and agent.steps:

@@ -9,8 +9,8 @@ from gymnasium.spaces import flatdim
 from custom_envs.options import check_ranges
 from toolkit.config.tabular import LearnerConfig
 from toolkit.memory import require_memory
+from toolkit.saving.snapshots import put, take
 from toolkit.seeds import Purpose, game_seeds
-from toolkit.snapshots import put, take
 from toolkit.tabular.agent import TableAgent
 from toolkit.tabular.drivers import EnvDriver, TableDriver
 from toolkit.tabular.estimates import AGENT, BYTES_PER_ACTION, EPISODE, Behaviour, Estimates, Method

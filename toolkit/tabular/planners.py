@@ -144,10 +144,8 @@ class ValueIteration(Planner):
     ) -> None:
         super().__init__(dynamics, gamma, tolerance)
         sweep = sweep or ("synchronous" if len(self.values) <= SMALL else "accelerated")
-        self._in_place, self._accelerated = (
-            sweep != "synchronous",
-            sweep == "accelerated" and gamma < 1,
-        )
+        self._in_place = sweep != "synchronous"
+        self._accelerated = sweep == "accelerated" and gamma < 1
         if self._accelerated:  # from below, any mix of the two kinds of sweep converges
             self.values[:] = min(0, dynamics.rewards.max(axis=1).min()) / (1 - gamma)
         self._changes, moves = np.zeros_like(self.values), self.dynamics.moves
@@ -159,9 +157,8 @@ class ValueIteration(Planner):
     def advance(self) -> None:
         if self._accelerated:
             unsettled = np.flatnonzero(self._changes > self._negligible / 4)
-            actions = self.actions.clip(
-                0, self.dynamics.rewards.shape[1] - 1
-            )  # the sweep trusts them
+            last = self.dynamics.rewards.shape[1] - 1
+            actions = self.actions.clip(0, last)  # the sweep checks no bounds
             sweeps.follow(self._task, unsettled, actions, self.values, POLICY_SWEEPS)
         old = self.values if self._in_place else self.values.copy()
         backwards = self.iterations % 2 == 0

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from toolkit import plotting, recording
+from toolkit import plotting
 from toolkit.config import yaml_text, zoo
 from toolkit.config.deep import DeepConfig
 from toolkit.config.planners import PlannerConfig
@@ -25,6 +25,7 @@ from toolkit.tuner.plots import write_plots
 from toolkit.tuner.results import Tuning, budget_of, score_name
 from toolkit.tuner.running import TuneSettings, run_study
 from toolkit.tuner.spaces import build_space
+from toolkit.viewing import recording
 from toolkit.workers import as_usage_errors
 from tuning.storage import SQLite, storage_at
 from tuning.study import Plan

@@ -43,6 +43,19 @@ class TapeGraph(TorchDispatchMode):
                     old.copy_(new)
 
 
+def pretend_to_capture(monkeypatch):
+    """Make the CPU take CUDA's path. Return a list to which each graph is added."""
+    graphs = []
+    monkeypatch.setattr(th.cuda, "CUDAGraph", lambda: graphs.append(TapeGraph()) or graphs[-1])
+    monkeypatch.setattr(th.cuda, "graph", lambda graph, stream: graph)
+    for name in ["device", "stream"]:
+        monkeypatch.setattr(th.cuda, name, nullcontext)
+    for name in ["Stream", "current_stream"]:
+        monkeypatch.setattr(th.cuda, name, MagicMock())
+    monkeypatch.setattr(updates, "prepare_optimizer", lambda *args: not prepare_optimizer(*args))
+    return graphs
+
+
 class HostBuffer(replay.DeviceReplayBuffer):
     """As if it did not fit on the device, so that its batches are copied into the graph."""
 
@@ -76,18 +89,24 @@ def actor_critic(env_id, policy, device="cpu", extras=(), **options):
 )
 def test_replaying_a_recorded_update_trains_the_same_weights(monkeypatch, make, extras):
     expected = make("Doors-v0", "MlpPolicy", extras=extras).learn(400).policy.state_dict()
-
-    graph = TapeGraph()
-    monkeypatch.setattr(th.cuda, "CUDAGraph", lambda: graph)
-    monkeypatch.setattr(th.cuda, "graph", lambda graph, stream: graph)
-    for name in ["device", "stream"]:
-        monkeypatch.setattr(th.cuda, name, nullcontext)
-    for name in ["Stream", "current_stream"]:
-        monkeypatch.setattr(th.cuda, name, MagicMock())
-    monkeypatch.setattr(updates, "prepare_optimizer", lambda *args: not prepare_optimizer(*args))
+    graphs = pretend_to_capture(monkeypatch)
     model = make("Doors-v0", "MlpPolicy", extras=extras).learn(400)
-    assert graph.replays == model._n_updates - 3
+    assert [graph.replays for graph in graphs] == [model._n_updates - 3]
     th.testing.assert_close(model.policy.state_dict(), expected, atol=0, rtol=0)
+
+
+def test_a_setting_that_a_callback_changes_is_not_frozen_in_the_graph(monkeypatch):
+    def anneal(variables, _):
+        variables["self"].ent_coef = 0.5 * (variables["self"].num_timesteps < 200)
+        return True
+
+    def train():
+        model = actor_critic("Doors-v0", "MlpPolicy", extras={"use_rms_prop": False})
+        return model.learn(400, anneal).policy.state_dict()
+
+    expected, graphs = train(), pretend_to_capture(monkeypatch)
+    th.testing.assert_close(train(), expected, atol=0, rtol=0)
+    assert [bool(graph.replays) for graph in graphs] == [True, True]
 
 
 @pytest.mark.parametrize("extras", [{}, {"double_q": False, "objective": "survival"}])
@@ -121,7 +140,7 @@ def test_the_captured_a2c_update_learns_on_a_gpu(use_rms_prop):
         actor_critic("Doors-v0", "MlpPolicy", "cuda", extras).learn(4000),
         np.arange(4) < 2,
     )
-    assert isinstance(model._updates[20], CapturedUpdate)
+    assert isinstance(*model._updates.values(), CapturedUpdate)
     assert model.predict(doors, action_masks=doors)[0] == 1
 
 
@@ -130,5 +149,5 @@ def test_the_captured_a2c_update_learns_on_a_gpu(use_rms_prop):
 def test_the_captured_update_learns_on_a_gpu(monkeypatch, share_of_memory):
     monkeypatch.setattr(replay, "SHARE_OF_FREE_MEMORY", share_of_memory)
     model = learner("Treadmill-v0", "MlpPolicy", "cuda", {"gamma": 0.5}).learn(2000)
-    assert isinstance(model._updates[32], CapturedUpdate) == bool(share_of_memory)
+    assert isinstance(*model._updates.values(), CapturedUpdate) == bool(share_of_memory)
     assert model.q_values(np.ones(1)).max() == pytest.approx(2, abs=0.05)

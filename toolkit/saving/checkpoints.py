@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from toolkit.files import read_arrays, reading, replacing
-from toolkit.snapshots import take, write_into
+from toolkit.saving.snapshots import take, write_into
 
 SEGMENT_BYTES = 64 << 20
 

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 import toolkit
-from tests.toolkit.test_recording import frames_of
-from toolkit.saliency import Saliency
+from tests.toolkit.viewing.test_recording import frames_of
+from toolkit.viewing.saliency import Saliency
 
 
 class Watcher:

@@ -32,7 +32,7 @@ class Replay:
                 )
             self._saliency = None
             if saliency:
-                from toolkit.saliency import Saliency
+                from toolkit.viewing.saliency import Saliency
 
                 self._saliency = Saliency(player.agent, env.observation_space)
         self._env = make_env(player.env, "rgb_array", player.flatten)
@@ -77,7 +77,7 @@ class Replay:
     def _preferences(
         self, observation: Any, state: Any, masks: np.ndarray | None, action: int
     ) -> Any:
-        from toolkit.overlay import Overlay
+        from toolkit.viewing.overlay import Overlay
 
         agent: Any = self._agent
         values = agent.preferences(observation, state, masks)

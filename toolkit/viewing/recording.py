@@ -17,10 +17,10 @@ from toolkit.files import Media, output_path
 from toolkit.loading import AgentSource, Player, load_player, name_of, saved_player
 from toolkit.progress import counting
 from toolkit.registry import find_game
-from toolkit.replays import Replay
 from toolkit.runs import Run
 from toolkit.seeds import Purpose, game_seeds
-from toolkit.video import SUFFIXES, write_video
+from toolkit.viewing.replays import Replay
+from toolkit.viewing.video import SUFFIXES, write_video
 
 MOST_AGENTS = 24
 
@@ -125,7 +125,7 @@ def _film(
         report = stack.enter_context(counting("Recording", progress))
 
         def frames() -> Iterator[np.ndarray]:
-            from toolkit.tiling import side_by_side
+            from toolkit.viewing.tiling import side_by_side
 
             alone = len(replays) == 1
             for frame in (

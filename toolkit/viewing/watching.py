@@ -10,9 +10,9 @@ from typing import Any
 
 from toolkit.evaluation import PlaySettings
 from toolkit.loading import AgentSource, load_player
-from toolkit.replays import Replay
-from toolkit.screen import Screen, require_display
 from toolkit.seeds import Purpose, game_seeds
+from toolkit.viewing.replays import Replay
+from toolkit.viewing.screen import Screen, require_display
 
 SLOWEST, FASTEST = 1 / 8, 64
 SPEED_KEYS = {"+": 2, "up": 2, "right": 2, "-": 0.5, "down": 0.5, "left": 0.5}

@@ -14,7 +14,7 @@ from toolkit.errors import UsageError
 from toolkit.evaluation import PlaySettings
 from toolkit.game_logs import GameLog
 from toolkit.registry import find_game, short_name
-from toolkit.screen import Screen, require_display
+from toolkit.viewing.screen import Screen, require_display
 
 REPEAT_DELAY, REPEAT_EVERY = 6, 2  # frames before a held direction repeats, and between repeats
 WAITING_FPS = 20  # of a game that moves only when a key is pressed

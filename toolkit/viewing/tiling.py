@@ -8,7 +8,7 @@ import numpy as np
 
 from custom_envs.canvas import BACKGROUND, LABEL, WHITE, pygame, to_array, write
 from toolkit.registry import find_game
-from toolkit.replays import Replay
+from toolkit.viewing.replays import Replay
 
 LARGEST = 1920, 1200
 HEADING, GAP, LETTER_WIDTH = 48, 6, 8.5

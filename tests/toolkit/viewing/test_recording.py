@@ -6,7 +6,7 @@ from imageio_ffmpeg import read_frames
 
 import toolkit
 from tests import toy_envs  # noqa: F401
-from toolkit.video import write_video
+from toolkit.viewing.video import write_video
 
 
 def frames_of(path):

@@ -1,0 +1,1 @@
+"""Games as pictures: filming an agent, watching it, and playing by hand."""
