@@ -1,12 +1,10 @@
 """Time every command from its start to its exit, with its peak memory, and again inside Python.
 
-python scripts/benchmarks/commands.py
+The inputs are ones that no preset was tuned on, small and large.
 """
 
 import contextlib
 import io
-import os
-import shlex
 import subprocess
 import sys
 import time
@@ -27,7 +25,8 @@ train tetris --steps 5e4 --set env.width=12 --set n_envs=128 {BRIEF} --out tetri
 train breakout --algo a2c --steps 1e5 --set n_envs=32 {BRIEF} --out breakout
 train atari-pong --steps 5000 --set algo.learning_starts=1000 {BRIEF} --out pong
 train Acrobot-v1 --steps 3e4 --out short
-train Acrobot-v1 --steps 3e5 --out long
+train Acrobot-v1 --steps 2e5 --out long
+resume short --steps 6e4
 train Acrobot-v1 --algo ppo --steps 3e4 --out ppo
 train Acrobot-v1 --algo qrdqn --steps 3e4 --out qrdqn
 train Acrobot-v1 --algo recurrent-ppo --steps 1e4 --out lstm
@@ -45,18 +44,20 @@ plot taxi --out taxi.png
 plot seeds short long --out many.pdf
 report seeds --out seeds.html
 """
+STOPWATCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def as_command(arguments: list[str]) -> tuple[float, float]:
     """Seconds, and the MB of the largest process."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    process = subprocess.Popen(
-        [sys.executable, "-m", "toolkit", *arguments], stdout=quiet, stderr=quiet
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"Failed: {shlex.join(arguments)}")
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    # A child's peak starts at its parent's size, so a small process goes between.
+    command = [sys.executable, "-c", STOPWATCH, sys.executable, "-m", "toolkit", *arguments]
+    seconds, kilobytes = map(float, subprocess.check_output(command).split())
+    return seconds, kilobytes / 1024
 
 
 def in_python(arguments: list[str]) -> float:
@@ -67,21 +68,15 @@ def in_python(arguments: list[str]) -> float:
     return time.perf_counter() - start
 
 
-def main() -> None:
-    wanted = LINES.strip().splitlines()
+def measure() -> None:
+    print("| `rlcade …` | Seconds | Peak MB | Seconds in Python |\n|---|---|---|---|")
     with TemporaryDirectory() as first, TemporaryDirectory() as second:
-        with contextlib.chdir(first):  # before this process grows, since a child starts at its size
-            commands = [as_command(line.split()) for line in wanted]
-        print("| `rlcade …` | Seconds | Peak MB | Seconds in Python |\n|---|---|---|---|")
         with contextlib.chdir(second):
             in_python(["train", "tetris", "--steps=64", "--set=eval.max_steps=1"])
-            for line, (seconds, peak) in zip(wanted, commands, strict=True):
-                name = line.replace(f" {BRIEF}", "")
-                print(
-                    f"| `{name}` | {seconds:.1f} | {peak:,.0f} | {in_python(line.split()):.1f} |",
-                    flush=True,
-                )
-
-
-if __name__ == "__main__":
-    main()
+        for line in LINES.strip().splitlines():
+            with contextlib.chdir(first):
+                seconds, peak = as_command(line.split())
+            with contextlib.chdir(second):
+                warm = in_python(line.split())
+            name = line.replace(f" {BRIEF}", "")
+            print(f"| `{name}` | {seconds:.1f} | {peak:,.0f} | {warm:.1f} |", flush=True)

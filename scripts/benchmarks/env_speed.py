@@ -5,7 +5,7 @@ from functools import partial
 import gymnasium
 import numpy as np
 from gymnasium.spaces import flatdim
-from timing import Comparison, rate
+from timing import Comparison, rate, show
 
 import custom_envs  # noqa: F401
 from toolkit.registry import GAMES, short_name
@@ -82,7 +82,7 @@ def jax_tetris_rate(seconds: float) -> float:
     return rate(work, seconds)
 
 
-def compare(seconds: float) -> list[Comparison]:
+def measure(seconds: float) -> None:
     from minatar.gym import BaseEnv
 
     tetris, keys, breakout = (GAMES[name].id for name in ["tetris", "tetris-keys", "breakout"])
@@ -93,7 +93,7 @@ def compare(seconds: float) -> list[Comparison]:
         single_rate(BaseEnv("breakout", use_minimal_action_set=True), seconds),
     )
     lake = "FrozenLake-v1", single_rate(gymnasium.make("FrozenLake-v1"), seconds)
-    return [
+    rows = [
         Comparison(f"tetris, {BATCH} envs", vector_rate(tetris, seconds), *grouped),
         Comparison(f"tetris-keys, {BATCH} envs", vector_rate(keys, seconds), *jax),
         Comparison(f"breakout, {BATCH} envs", vector_rate(breakout, seconds), *minatar),
@@ -104,3 +104,4 @@ def compare(seconds: float) -> list[Comparison]:
             for env in [tetris, keys, breakout, GAMES["windy"].id]
         ),
     ]
+    show("Env steps a second", rows)

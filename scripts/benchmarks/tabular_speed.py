@@ -1,8 +1,4 @@
-"""The tabular learners and planners beside their peers, and a world of a million states.
-
-python -m venv peer && peer/bin/pip install bettermdptools  # it needs NumPy 1
-python scripts/benchmarks/tabular_speed.py peer/bin/python
-"""
+"""The tabular learners and planners beside their peers, and a world of a million states."""
 
 import subprocess
 import time
@@ -14,7 +10,6 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-import typer
 from gymnasium.envs.toy_text.frozen_lake import generate_random_map
 from quantecon.markov import DiscreteDP
 from scipy import sparse
@@ -87,10 +82,8 @@ def planning(side: int, seed: int) -> None:
 
 def memory(side: int) -> None:
     tracemalloc.start()
-    start, world = (
-        time.perf_counter(),
-        gymnasium.make("rlcade/CornerGridWorld-v0", size=side, slip=0.2),
-    )
+    start = time.perf_counter()
+    world = gymnasium.make("rlcade/CornerGridWorld-v0", size=side, slip=0.2)
     tabular.value_iteration(world, gamma=0.99)
     seconds, peak = time.perf_counter() - start, tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
@@ -101,13 +94,9 @@ def memory(side: int) -> None:
     )
 
 
-def main(peer_python: Path) -> None:
+def measure(peer_python: Path) -> None:
     show("Learning steps a second on Taxi-v4", learning(peer_python))
     for seed in (0, 1):
         planning(300, seed)
     for side in (316, 1000):
         memory(side)
-
-
-if __name__ == "__main__":
-    typer.run(main)

@@ -1,8 +1,5 @@
 """Trials an hour on CartPole beside RL Zoo, on all the cores, from a command's start to its exit.
 
-python -m venv zoo && zoo/bin/pip install rl_zoo3==2.9.2 pandas
-python scripts/benchmarks/tuning_speed.py zoo/bin/python --algo dqn
-
 Both tools get the same steps and evaluations, TPE, and their own median pruner. The Zoo runs in its
 fastest form: a process for each core with one thread, and its evaluation games played at once.
 rlcade's time includes a final of two runs, which do not count as trials.
@@ -16,7 +13,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import optuna
-import typer
 import yaml
 from timing import Comparison, show
 
@@ -87,19 +83,16 @@ def zoo(folder: Path, algo: str, trials: int, steps: int, matched: bool, python:
     return trials_an_hour([[*command, "--seed", seed] for seed in range(usable_cores())], folder)
 
 
-def main(
-    zoo_python: Path, algo: str = "dqn", trials: int = 40, steps: int = 20_000, matched: bool = True
-) -> None:
-    """With --no-matched each tool has its own preset and space, so their trials differ in cost."""
+def measure(zoo_python: Path, algo: str = "dqn", steps: int = 20_000) -> None:
+    """Unmatched, each tool has its own preset and space, so their trials differ in cost."""
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    with TemporaryDirectory() as scratch:
-        for folder in (folders := [Path(scratch, "rlcade"), Path(scratch, "zoo")]):
-            folder.mkdir()
-        mine = ours(folders[0], algo, trials, steps, matched)
-        theirs = zoo(folders[1], algo, trials, steps, matched, zoo_python)
-    what = f"{algo}, {'the same network and space' if matched else 'each with its defaults'}"
-    show(f"Trials an hour on {usable_cores()} cores", [Comparison(what, mine, "RL Zoo", theirs)])
-
-
-if __name__ == "__main__":
-    typer.run(main)
+    rows = []
+    for matched, trials in [(True, 30), (False, 12)]:
+        with TemporaryDirectory() as scratch:
+            for folder in (folders := [Path(scratch, "rlcade"), Path(scratch, "zoo")]):
+                folder.mkdir()
+            mine = ours(folders[0], algo, trials, steps, matched)
+            theirs = zoo(folders[1], algo, trials, steps, matched, zoo_python)
+        what = f"{algo}, {'the same network and space' if matched else 'each with its defaults'}"
+        rows.append(Comparison(what, mine, "RL Zoo", theirs))
+    show(f"Trials an hour on {usable_cores()} cores", rows)
