@@ -13,10 +13,10 @@ from toolkit.registry import GAMES, short_name
 BATCH = 256
 
 
-def vector_rate(env_id: str, seconds: float) -> float:
-    envs = gymnasium.make_vec(env_id, BATCH)
+def vector_rate(env_id: str, seconds: float, batch: int = BATCH) -> float:
+    envs = gymnasium.make_vec(env_id, batch)
     envs.reset(seed=0)
-    plan = np.random.default_rng(0).integers(flatdim(envs.single_action_space), size=(200, BATCH))
+    plan = np.random.default_rng(0).integers(flatdim(envs.single_action_space), size=(200, batch))
 
     def work() -> int:
         for actions in plan:
@@ -97,6 +97,7 @@ def measure(seconds: float) -> None:
         Comparison(f"tetris, {BATCH} envs", vector_rate(tetris, seconds), *grouped),
         Comparison(f"tetris-keys, {BATCH} envs", vector_rate(keys, seconds), *jax),
         Comparison(f"breakout, {BATCH} envs", vector_rate(breakout, seconds), *minatar),
+        Comparison("breakout, 1,024 envs", vector_rate(breakout, seconds, 1024), *minatar),
         *(
             Comparison(
                 f"{short_name(env)}, one env", single_rate(gymnasium.make(env), seconds), *lake

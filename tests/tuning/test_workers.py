@@ -12,11 +12,12 @@ from tuning.workers.cluster import place
 from tuning.workers.pool import Pool
 
 
-def test_cores_are_divided_and_gpus_dealt_out():
-    shares = local.shares(3, 8, ["2", "5"])
+def test_gpus_are_dealt_out_and_each_worker_has_a_thread(monkeypatch):
+    shares = local.shares(3, 2, ["2", "5"])
     assert [each["CUDA_VISIBLE_DEVICES"] for each in shares] == ["2", "5", "2"]
     assert {each["OMP_NUM_THREADS"] for each in shares} == {"2"}
-    assert local.shares(4, 2, [])[0] == local.thread_limit(1)
+    monkeypatch.setattr(local, "usable_cores", lambda: 2)
+    assert local.launchers(4, use_gpus=False)[0].args == (local.thread_limit(1),)
 
 
 def test_each_worker_sees_its_own_share(monkeypatch):

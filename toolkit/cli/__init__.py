@@ -1,5 +1,6 @@
 """The `rlcade` command. It parses, calls the Python API and prints."""
 
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -58,6 +59,7 @@ def _run(command: Callable[[], object]) -> None:
     # So that my_module:MyEnv-v0 finds a my_module.py here. It goes last, to shadow nothing.
     sys.path.append(str(Path.cwd()))
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")  # other envs import pygame too
+    gc.set_threshold(10_000)  # at Python's 700, collections take a sixth of the start-up
     try:
         command()
     except (UsageError, OSError, DivergenceError) as error:

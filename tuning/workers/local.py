@@ -60,16 +60,15 @@ class LocalWorker:
 
 def launchers(count: int, use_gpus: bool, threads: int | None = None) -> list[Launcher]:
     """Each worker gets so many threads, or by default its share of the cores."""
-    cores = count * threads if threads else usable_cores()
+    threads = threads or max(1, usable_cores() // count)
     gpus = visible_gpus() if use_gpus else []
-    return [partial(LocalWorker, variables) for variables in shares(count, cores, gpus)]
+    return [partial(LocalWorker, variables) for variables in shares(count, threads, gpus)]
 
 
-def shares(count: int, cores: int, gpus: list[str]) -> list[dict[str, str]]:
+def shares(count: int, threads: int, gpus: list[str]) -> list[dict[str, str]]:
     """Each worker's environment. All get as many threads, so a result is the same on any."""
-    threads = thread_limit(max(1, cores // count))
     return [
-        threads | ({"CUDA_VISIBLE_DEVICES": gpus[index % len(gpus)]} if gpus else {})
+        thread_limit(threads) | ({"CUDA_VISIBLE_DEVICES": gpus[index % len(gpus)]} if gpus else {})
         for index in range(count)
     ]
 
