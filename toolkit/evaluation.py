@@ -2,13 +2,16 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from itertools import groupby
 from os import PathLike
 from typing import Any
 
 import numpy as np
+from gymnasium.vector import VectorEnv
 from pydantic import PositiveInt
 
-from toolkit.agents.interface import act
+from toolkit.agents.interface import Agent, act
 from toolkit.config.schema import Section, Seed
 from toolkit.envs import time_limit
 from toolkit.experiments import Experiment, is_experiment
@@ -57,7 +60,8 @@ def evaluate(
     def score(source: AgentSource) -> Evaluation:
         player = load_player(source, overrides, env, latest, device, settings.seed)
         log = None if save is None else GameLog(save, player.env, name_of(source))
-        with counting("Evaluating", progress) as report:
+        threads = getattr(player.agent, "limit_threads", nullcontext)
+        with counting("Evaluating", progress) as report, threads():
             return play_games(player, seeds, settings.max_steps, report, log)
 
     if not is_experiment(agent):
@@ -83,8 +87,12 @@ def play_games(
     def report_all(share: float) -> None:
         report((len(results) + share) / len(batches))
 
-    for batch in batches:
-        results.append(_play_batch(player, batch.tolist(), cap, report_all, log))
+    for size, alike in groupby(batches, len):  # some envs take longer to make than to play
+        with player.envs(size) as envs:
+            for batch in alike:
+                results.append(
+                    _play_batch(player.agent, envs, batch.tolist(), cap, report_all, log)
+                )
     returns, lengths, ended, won = np.concatenate(results, axis=1)
     return Evaluation(
         env=player.env.id,
@@ -98,44 +106,47 @@ def play_games(
 
 
 def _play_batch(
-    player: Player, seeds: list[int], cap: int, report: Callable[[float], None], log: GameLog | None
+    agent: Agent,
+    envs: VectorEnv,
+    seeds: list[int],
+    cap: int,
+    report: Callable[[float], None],
+    log: GameLog | None,
 ) -> np.ndarray:
     """Four rows: each game's score and length, whether it ended by itself, and whether well."""
     scores, lengths, ended, won = results = np.zeros((4, len(seeds)))
     playing, state = np.arange(len(seeds)), None
     moves = []
-    with player.envs(len(seeds)) as envs:
-        observations, info = envs.reset(seed=seeds)  # type: ignore[arg-type]
-        for step in range(1, cap + 1):
-            # An env whose game is over runs on, with its first legal action, and is ignored.
-            masks = info.get("action_mask")
-            actions = np.zeros(len(seeds), int) if masks is None else masks.argmax(axis=1)
-            seen = _select(observations, playing), _select(masks, playing)
-            actions[playing], state = act(player.agent, *seen, state)
-            observations, rewards, terminated, truncated, info = envs.step(actions)
-            if log:
-                moves.append(actions)
+    observations, info = envs.reset(seed=seeds)  # type: ignore[arg-type]
+    for step in range(1, cap + 1):
+        # An env whose game is over runs on, with its first legal action, and is ignored.
+        masks = info.get("action_mask")
+        actions = np.zeros(len(seeds), int) if masks is None else masks.argmax(axis=1)
+        seen = _select(observations, playing), _select(masks, playing)
+        actions[playing], state = act(agent, *seen, state)
+        observations, rewards, terminated, truncated, info = envs.step(actions)
+        if log:
+            moves.append(actions)
 
-            done, final = terminated | truncated, info.get("final_info", {})
-            totals = (
-                np.where(done, final.get("game_score", 0), info["game_score"])
-                if "game_score" in info
-                else scores + rewards
-            )
-            over = done & final.get("game_over", True)
-            scores[playing], lengths[playing] = totals[playing], step
-            ended[playing] = (over & terminated)[playing]
-            won[playing] = (over & final.get("is_success", False))[playing]
-            going_on = ~over[playing]
-            playing = playing[going_on]
-            state = state and tuple(part[:, going_on] for part in state)  # (layers, games, units)
-            report(1 - len(playing) * (1 - step / cap) / len(seeds))
-            if not len(playing):
-                break
+        done, final = terminated | truncated, info.get("final_info", {})
+        totals = (
+            np.where(done, final.get("game_score", 0), info["game_score"])
+            if "game_score" in info
+            else scores + rewards
+        )
+        over = done & final.get("game_over", True)
+        scores[playing], lengths[playing] = totals[playing], step
+        ended[playing] = (over & terminated)[playing]
+        won[playing] = (over & final.get("is_success", False))[playing]
+        going_on = ~over[playing]
+        playing = playing[going_on]
+        state = state and tuple(part[:, going_on] for part in state)  # (layers, games, units)
+        report(1 - len(playing) * (1 - step / cap) / len(seeds))
+        if not len(playing):
+            break
     if log:
-        for seed, played, length, score in zip(
-            seeds, np.array(moves).T, lengths, scores, strict=True
-        ):
+        games = zip(seeds, np.array(moves).T, lengths, scores, strict=True)
+        for seed, played, length, score in games:
             log.add(seed, played[: int(length)].tolist(), score)
     return results
 

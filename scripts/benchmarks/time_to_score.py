@@ -129,9 +129,9 @@ def main(zoo_python: Path, race: list[str] | None = None, seeds: int = 3) -> Non
             for seed in range(seeds):
                 settled = times.count(math.inf) > seeds / 2  # the median is a miss already
                 times += [] if settled else [timed(RACES[name], seed)]
-            each = ", ".join(f"{seconds:.0f}" for seconds in times)
+            each = ", ".join(f"{seconds:.1f}" for seconds in times)
             median = statistics.median(times + [math.inf] * (seeds - len(times)))
-            print(f"{name} to {RACES[name].score}, {side}: {median:.0f} s ({each})", flush=True)
+            print(f"{name} to {RACES[name].score}, {side}: {median:.1f} s ({each})", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import stable_baselines3
+import torch as th
 
 import toolkit
 from toolkit import evaluation
@@ -62,3 +63,22 @@ def test_a_stock_sb3_model_can_be_evaluated():
     model = stable_baselines3.A2C("MlpPolicy", "CartPole-v1", device="cpu", seed=0)
     result = toolkit.evaluate(model, env="CartPole-v1", episodes=3)
     assert result.returns == result.lengths
+
+
+@pytest.mark.parametrize("env", ["CartPole-v1", "breakout", "atari-breakout"])
+def test_envs_that_are_used_again_keep_nothing_of_their_last_games(monkeypatch, env):
+    class Steady:
+        def predict(self, observations, state, deterministic):
+            return np.ones(len(observations), int), state
+
+    whole = toolkit.evaluate(Steady(), env=env, episodes=4, max_steps=200)
+    monkeypatch.setattr(evaluation, "GAMES_AT_ONCE", 2)
+    assert toolkit.evaluate(Steady(), env=env, episodes=4, max_steps=200) == whole
+
+
+def test_a_plain_mlp_plays_on_one_thread(monkeypatch):
+    model, counts = toolkit.A2C("MlpPolicy", "CartPole-v1", device="cpu"), []
+    monkeypatch.setattr(th, "get_num_threads", lambda: 64)
+    monkeypatch.setattr(th, "set_num_threads", counts.append)
+    toolkit.evaluate(model, env="CartPole-v1", episodes=1)
+    assert counts == [1, 64]

@@ -33,6 +33,8 @@ class AfterstatePolicy(ActorCriticPolicy):
 
     def _build(self, lr_schedule: Schedule) -> None:
         assert isinstance(self.net_arch, list)
+        # The gradient must be that of the policy which acted, and it saw no flipped boards.
+        self.features_extractor.mirror = False  # type: ignore[assignment]
         arguments: dict[str, Any] = {
             "observation_space": self.observation_space,
             "action_space": self.action_space,

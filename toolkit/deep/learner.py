@@ -1,6 +1,7 @@
 """What every deep agent adds to its Stable-Baselines3 class."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import gymnasium
@@ -13,6 +14,7 @@ from stable_baselines3.common.vec_env import VecEnv, VecTransposeImage
 
 from custom_envs.realtime import FrameStackSpace
 from toolkit.deep.allocator import keep_freed_memory
+from toolkit.deep.hardware import cpu_threads
 from toolkit.vec_env import GymnasiumVecEnv
 from toolkit.wrappers import standardise
 
@@ -33,6 +35,10 @@ class Learner(BaseAlgorithm):
     ) -> tuple[np.ndarray, Any]:
         """The best action. An algorithm that knows no masks plays as it trained, without them."""
         return super().predict(observation, state, episode_start, deterministic)
+
+    def limit_threads(self, count: int | None = None) -> AbstractContextManager[None]:
+        """Keep to `count` CPU threads, or to as many as help this network."""
+        return cpu_threads(count, self.policy)
 
     def record_statistics(self) -> None:
         """Give the logger whatever has been kept on the device since the last call."""

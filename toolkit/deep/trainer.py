@@ -17,7 +17,7 @@ from toolkit.config.schema import Config, EnvConfig
 from toolkit.deep import imitation
 from toolkit.deep.curiosity import Curiosity
 from toolkit.deep.dqn import DQN
-from toolkit.deep.hardware import choose_device, cpu_threads, describe
+from toolkit.deep.hardware import choose_device, describe
 from toolkit.deep.restoring import ModelState
 from toolkit.deep.updates import TunedLearner
 from toolkit.deep.weights import build_for, read_weights, transfer
@@ -96,7 +96,7 @@ class DeepTrainer(Trainer):
         transfer(read_weights(run.saved_agent(latest=False))[0], self.model, self.config.env)
 
     def threads(self) -> AbstractContextManager[None]:
-        return cpu_threads(self.config.threads, self.model.policy)
+        return self.model.limit_threads(self.config.threads)
 
     def read_demos(self) -> None:
         self._demos = replay_log(self.config)

@@ -87,3 +87,13 @@ def test_an_afterstate_zip_loads_with_our_load_and_with_sb3s(loader, tmp_path):
     env = gymnasium.make("rlcade/Tetris-v0", height=6)
     trained_on = loader.load(tmp_path / "model.zip", env).learn(20).policy.parameters_to_vector()
     assert (trained_on != model.policy.parameters_to_vector()).any()
+
+
+def test_mirror_is_left_to_dqn():
+    def weights(mirror):
+        envs = gymnasium.make_vec("rlcade/Tetris-v0", 4, height=6)
+        network = {"features_extractor_kwargs": {"mirror": mirror}}
+        model = toolkit.A2C("AfterstatePolicy", envs, policy_kwargs=network, seed=0, device="cpu")
+        return model.learn(60).policy.state_dict()
+
+    th.testing.assert_close(weights(True), weights(False))
