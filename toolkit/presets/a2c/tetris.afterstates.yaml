@@ -7,11 +7,12 @@ train_env:
 algo:
   policy_kwargs:
     activation_fn: ReLU
-  gamma: 0.987
+  gamma: 0.98
   n_steps: 2
   gae_lambda: 0
-  learning_rate: 9.7e-3
-  ent_coef: 0.026
+  learning_rate: 3e-3
+  # With less, the policy is soon certain of itself, and stops improving.
+  ent_coef: 0.15
   max_grad_norm: 0.5
 eval:
   max_steps: 1000
