@@ -1,4 +1,4 @@
-"""Time every feature, beside its peers, in one run of about 45 minutes.
+"""Time every feature, beside its peers, in one run of about half an hour.
 
     pip install -e ".[benchmark]"
     python -m venv zoo && zoo/bin/pip install rl_zoo3==2.9.2 ale-py opencv-python-headless pandas .

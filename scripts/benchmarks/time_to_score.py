@@ -46,7 +46,7 @@ RACES = {
     "breakout": Race(
         "breakout",
         100,
-        360,
+        240,
         "--steps 1.5e6",
         "--algo dqn --env rlcade/Breakout-v0 --gym-packages custom_envs --conf-file zoo_dqn.yaml "
         "--save-freq 50000",
