@@ -90,9 +90,8 @@ def play_games(
     for size, alike in groupby(batches, len):  # some envs take longer to make than to play
         with player.envs(size) as envs:
             for batch in alike:
-                results.append(
-                    _play_batch(player.agent, envs, batch.tolist(), cap, report_all, log)
-                )
+                games = _play_batch(player.agent, envs, batch.tolist(), cap, report_all, log)
+                results.append(games)
     returns, lengths, ended, won = np.concatenate(results, axis=1)
     return Evaluation(
         env=player.env.id,

@@ -136,10 +136,8 @@ class AfterstateQNetwork(BasePolicy):
         values, start = [], 0
         while start < len(order):
             skip = int(skips[start])
-            cells = (self.space.height - skip) * self.space.width
-            chunk = padded[
-                start : start + max(1, CELLS_PER_CHUNK // cells // CHUNK_STEP) * CHUNK_STEP
-            ]
+            cells = CHUNK_STEP * (self.space.height - skip) * self.space.width
+            chunk = padded[start : start + CHUNK_STEP * max(1, CELLS_PER_CHUNK // cells)]
             values.append(self._values(boards[chunk], next_pieces[chunk], skip))
             start += len(chunk)
         return th.cat(values)[order.argsort()]
