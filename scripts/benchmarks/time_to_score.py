@@ -111,7 +111,8 @@ def ours(race: Race, seed: int) -> float:
 def zoo(python: Path, race: Race, seed: int) -> float:
     def score(file: Path) -> float:
         algorithm = getattr(stable_baselines3, race.zoo.split()[1].upper())
-        model = algorithm.load(file, custom_objects={"buffer_size": 1})
+        unused = {"buffer_size": 1, "learning_rate": 0.0, "lr_schedule": None}  # the Zoo's classes
+        model = algorithm.load(file, custom_objects=unused)
         if race.env.startswith("atari"):  # where the Zoo's agents sample their actions
             model.predict = lambda seen, *_, **__: algorithm.predict(model, seen)
         return mean_score(model, env=race.env)
