@@ -1,7 +1,7 @@
 """Train the Tetris preset on several seeds, and count lines per top-out on 10×10 and 10×20.
 
 python scripts/benchmarks/tetris_scores.py --out runs/scores
-python scripts/benchmarks/tetris_scores.py --agent tetris:pretrained --tall-lines 900000
+python scripts/benchmarks/tetris_scores.py --agent tetris:pretrained --tall-lines 2000000
 """
 
 import os

@@ -66,8 +66,8 @@ def run(command: list[Any], files: str, score: Callable[[Path], float], race: Ra
     """The seconds to the race's score, or infinity. A new folder is added to the command."""
     variables = os.environ | thread_limit(1) | {"PYTHONPATH": str(HERE.parents[1])}
     seconds, best, scored = 0.0, -math.inf, 0.0
-    with TemporaryDirectory() as out, open(os.devnull, "w") as quiet:  # noqa: PTH123
-        arguments = [*map(str, command), out]
+    with TemporaryDirectory() as out:
+        arguments, quiet = [*map(str, command), out], subprocess.DEVNULL
         process = psutil.Popen(arguments, cwd=HERE, env=variables, stdout=quiet, stderr=quiet)
         try:
             while seconds < race.most_seconds:

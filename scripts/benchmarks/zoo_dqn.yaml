@@ -1,4 +1,5 @@
 # For RL Zoo: the aids and settings of rlcade's Breakout preset, as far as stock SB3 has them.
+# The learning rate is a third of the preset's, as a guess for the larger network. None is tuned.
 rlcade/Breakout-v0:
   policy: CnnPolicy
   n_timesteps: 1500000
